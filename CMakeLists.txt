@@ -1,0 +1,22 @@
+cmake_minimum_required(VERSION 3.22)
+project(hardwire VERSION 0.1.0 LANGUAGES CXX
+  DESCRIPTION "Neural networks that answer in nanoseconds")
+
+option(HARDWIRE_BUILD_TOOLS "Build the hardwire program" ${PROJECT_IS_TOP_LEVEL})
+option(HARDWIRE_BUILD_EXAMPLES "Build the examples and their models" ${PROJECT_IS_TOP_LEVEL})
+option(HARDWIRE_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(HARDWIRE_BUILD_BENCHMARKS "Build the benchmarks" ${PROJECT_IS_TOP_LEVEL})
+
+include(tools/cmake/targets.cmake)
+include(tools/cmake/add_model.cmake OPTIONAL)
+
+if(PROJECT_IS_TOP_LEVEL)
+  include(tools/cmake/development.cmake)
+endif()
+
+foreach(part IN ITEMS tools examples tests benchmarks)
+  string(TOUPPER ${part} switch)
+  if(HARDWIRE_BUILD_${switch} AND EXISTS ${PROJECT_SOURCE_DIR}/${part}/CMakeLists.txt)
+    add_subdirectory(${part})
+  endif()
+endforeach()

@@ -1,0 +1,108 @@
+#pragma once
+
+#include <hardwire/circuit/buffer.hpp>
+#include <hardwire/circuit/circuit.hpp>
+#include <hardwire/circuit/range.hpp>
+#include <hardwire/circuit/table.hpp>
+
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+namespace hardwire {
+
+/// A circuit that owns its arrays, and the way to build one: add the inputs, then begin each stage
+/// and add its fields. Each `add_` call returns the new field's index. Nothing is checked here:
+/// `find_fault` does that for a circuit from any source.
+class owned_circuit {
+ public:
+  constexpr owned_circuit() = default;
+  constexpr explicit owned_circuit(circuit const& c)
+      : inputs_(c.inputs),
+        decision_(c.decision),
+        fields_(c.fields),
+        stages_(c.stages),
+        operands_(c.operands),
+        words_(c.words),
+        outputs_(c.outputs) {}
+
+  /// Valid until this object changes or dies. A move keeps it valid.
+  constexpr circuit view() const& {
+    return {inputs_,       fields_.span(),  stages_.span(), operands_.span(),
+            words_.span(), outputs_.span(), decision_};
+  }
+  circuit view() const&& = delete;
+
+  constexpr std::uint32_t bits(std::uint32_t index) const { return fields_.items[index].bits; }
+
+  constexpr std::uint32_t add_input(std::uint32_t bits) {
+    fields_.push({.bits = bits});
+    return inputs_++;
+  }
+
+  constexpr void begin_stage(stage_kind kind, std::string_view name, std::uint32_t layer) {
+    stage s{.kind = kind, .layer = layer, .first_field = size_of(fields_)};
+    name.copy(s.name, sizeof s.name - 1);
+    stages_.push(s);
+  }
+
+  /// The table starts as zeros: fill it through `table`.
+  constexpr std::uint32_t add_lookup(std::span<std::uint32_t const> address_wires,
+                                     std::uint32_t bits, bool is_signed = false) {
+    auto const address_bits = static_cast<std::uint32_t>(address_wires.size());
+    return add({.bits = bits, .is_signed = is_signed}, address_wires,
+               table_words(address_bits, bits));
+  }
+
+  /// Valid until the next field is added.
+  constexpr std::uint64_t* table(std::uint32_t index) {
+    return words_.items + fields_.items[index].first_word;
+  }
+
+  /// The field is the narrowest that holds every sum.
+  constexpr std::uint32_t add_sum(std::span<std::uint32_t const> terms,
+                                  std::span<std::int32_t const> weights, std::int32_t bias) {
+    value_range range{bias, bias};
+    for (std::size_t i = 0; i < terms.size(); ++i) range.add(weights[i], fields_[terms[i]]);
+    auto const index = add(range.narrowest(), terms, static_cast<std::uint32_t>(terms.size()) + 1);
+    std::uint64_t* word = table(index);
+    *word++ = static_cast<std::uint64_t>(bias);
+    for (std::int32_t const weight : weights) *word++ = static_cast<std::uint64_t>(weight);
+    return index;
+  }
+
+  constexpr std::uint32_t add_argmax(std::span<std::uint32_t const> scores) {
+    return add({.bits = index_bits(static_cast<std::uint32_t>(scores.size()))}, scores, 0);
+  }
+
+  constexpr void add_output(std::uint32_t index) { outputs_.push(index); }
+  constexpr void set_decision(std::uint32_t index) { decision_ = index; }
+
+ private:
+  static constexpr std::uint32_t size_of(auto const& items) {
+    return static_cast<std::uint32_t>(items.count);
+  }
+
+  constexpr std::uint32_t add(field f, std::span<std::uint32_t const> operands,
+                              std::uint32_t words) {
+    f.first_operand = size_of(operands_);
+    f.operand_count = static_cast<std::uint32_t>(operands.size());
+    f.first_word = size_of(words_);
+    f.word_count = words;
+    operands_.append(operands);
+    words_.resize(words_.count + words);
+    fields_.push(f);
+    ++stages_.items[stages_.count - 1].field_count;
+    return size_of(fields_) - 1;
+  }
+
+  std::uint32_t inputs_ = 0;
+  std::uint32_t decision_ = no_field;
+  detail::buffer<field> fields_;
+  detail::buffer<stage> stages_;
+  detail::buffer<std::uint32_t> operands_;
+  detail::buffer<std::uint64_t> words_;
+  detail::buffer<std::uint32_t> outputs_;
+};
+
+}  // namespace hardwire

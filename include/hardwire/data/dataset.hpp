@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace hardwire {
+
+/// Rows of raw features in memory, with their classes.
+struct dataset {
+  std::size_t columns = 0;
+  std::vector<float> values;              ///< Row-major. NaN is a missing cell.
+  std::vector<std::uint32_t> labels;      ///< An index into `class_names` a row; empty if unlabelled.
+  std::vector<std::string> column_names;  ///< Empty where the source had none.
+  std::string label_name;                 ///< Likewise.
+  std::vector<std::string> class_names;
+
+  std::size_t rows() const { return columns == 0 ? 0 : values.size() / columns; }
+  std::span<float const> row(std::size_t index) const {
+    return {values.data() + index * columns, columns};
+  }
+};
+
+}  // namespace hardwire

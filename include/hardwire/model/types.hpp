@@ -1,0 +1,82 @@
+#pragma once
+
+#include <hardwire/circuit/circuit.hpp>
+#include <hardwire/model/checks.hpp>
+#include <hardwire/model/logicnet.hpp>
+#include <hardwire/model/topology.hpp>
+
+#include <boost/hana/append.hpp>
+#include <boost/hana/back.hpp>
+#include <boost/hana/fold_left.hpp>
+#include <boost/hana/tuple.hpp>
+#include <boost/hana/unpack.hpp>
+
+#include <array>
+#include <concepts>
+#include <cstdint>
+
+namespace hardwire {
+
+template <class T>
+concept neuron_type = requires {
+  { T::spec } -> std::convertible_to<neuron_spec>;
+};
+
+/// `Features` raw columns, each quantised to a code of `Bits` bits.
+template <std::uint32_t Features, std::uint32_t Bits>
+struct quantised {
+  static constexpr std::uint32_t features = Features;
+  static constexpr std::uint32_t bits = Bits;
+};
+
+template <class T>
+concept input_type = requires {
+  { T::features } -> std::convertible_to<std::uint32_t>;
+  { T::bits } -> std::convertible_to<std::uint32_t>;
+};
+
+template <shape Shape, neuron_type Neuron = logicnet>
+struct layer {
+  static constexpr layer_spec after(layer_spec const& previous) {
+    return {previous.neurons, previous.bits, Shape.neurons, Shape.fan_in, Shape.bits, Neuron::spec};
+  }
+};
+
+template <class T>
+concept layer_type = requires {
+  { T::after(layer_spec{}) } -> std::same_as<layer_spec>;
+};
+
+/// Layers in order, from the inputs to the outputs.
+template <layer_type... Layers>
+struct network {
+  /// The layers as plain values, behind `inputs` values of `bits` bits.
+  static constexpr auto place(std::uint32_t inputs, std::uint32_t bits) {
+    namespace hana = boost::hana;
+    auto const chain = hana::fold_left(
+        hana::make_tuple(Layers{}...), hana::make_tuple(layer_spec{.neurons = inputs, .bits = bits}),
+        [](auto placed, auto next) { return hana::append(placed, next.after(hana::back(placed))); });
+    return hana::unpack(chain, [](auto /*the inputs*/, auto... specs) {
+      return std::array<layer_spec, sizeof...(specs)>{specs...};
+    });
+  }
+};
+
+template <class T>
+concept network_type = requires { T::place(1, 1); };
+
+/// A network whose last layer has one score a class. The largest wins, the lowest class on a tie.
+template <input_type Input, network_type Network>
+struct classifier {
+  static constexpr auto layers = Network::place(Input::features, Input::bits);
+  static constexpr hardwire::topology topology{Input::features, Input::bits, layers};
+  static_assert(detail::check<detail::first_mistake(topology)>);
+};
+
+/// A `classifier`, or a struct derived from one to give it a recipe.
+template <class T>
+concept model_type = requires {
+  { T::topology } -> std::convertible_to<topology>;
+};
+
+}  // namespace hardwire

@@ -1,0 +1,31 @@
+find_package(Catch2 CONFIG REQUIRED)
+find_package(rapidcheck CONFIG REQUIRED)
+
+add_library(test_support STATIC support/main.cpp)
+target_include_directories(test_support PUBLIC .)
+target_link_libraries(test_support PUBLIC hardwire::hardwire Catch2::Catch2 rapidcheck)
+target_compile_options(test_support PRIVATE -O0)
+target_compile_definitions(test_support PUBLIC HARDWIRE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+
+# The program test_<folder>, from the .cpp files of the calling folder. They are compiled as one
+# unit, since parsing the headers costs more than the tests do. Cases tagged [data] need the large
+# sets, and form a test of their own that is reported as skipped without them.
+function(hardwire_add_tests)
+  cmake_parse_arguments(PARSE_ARGV 0 arg "DATA" "" "LIBRARIES")
+  cmake_path(GET CMAKE_CURRENT_SOURCE_DIR FILENAME folder)
+  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+  add_executable(test_${folder} ${sources})
+  set_target_properties(test_${folder} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+  target_link_libraries(test_${folder} PRIVATE test_support ${arg_LIBRARIES})
+  add_test(NAME ${folder} COMMAND test_${folder} "~[data]")
+  if(arg_DATA)
+    add_test(NAME ${folder}_data COMMAND test_${folder} "[data]")
+    set_tests_properties(${folder}_data PROPERTIES SKIP_RETURN_CODE 77)
+  endif()
+endfunction()
+
+file(GLOB folders CONFIGURE_DEPENDS */CMakeLists.txt)
+foreach(list_file IN LISTS folders)
+  cmake_path(GET list_file PARENT_PATH folder)
+  add_subdirectory(${folder})
+endforeach()

@@ -1,0 +1,38 @@
+# The library's interface targets. Inference needs Hana and Highway alone, so the other targets
+# exist only where their libraries are found.
+
+find_package(Boost 1.74 CONFIG REQUIRED)
+find_package(hwy 1.0 CONFIG REQUIRED)
+find_package(fmt CONFIG QUIET)
+find_package(nlohmann_json CONFIG QUIET)
+find_package(TBB CONFIG QUIET)
+find_package(ZLIB QUIET)
+find_package(PkgConfig QUIET)
+if(PkgConfig_FOUND)
+  pkg_check_modules(hardwire_zip QUIET IMPORTED_TARGET GLOBAL libzip)
+endif()
+
+function(hardwire_library name)
+  foreach(dependency IN LISTS ARGN)
+    if(NOT TARGET ${dependency})
+      message(STATUS "hardwire::${name} is left out: ${dependency} was not found")
+      return()
+    endif()
+  endforeach()
+  add_library(hardwire_${name} INTERFACE)
+  add_library(hardwire::${name} ALIAS hardwire_${name})
+  target_link_libraries(hardwire_${name} INTERFACE ${ARGN})
+endfunction()
+
+hardwire_library(hardwire Boost::headers hwy::hwy)
+target_include_directories(hardwire_hardwire INTERFACE ${PROJECT_SOURCE_DIR}/include)
+target_compile_features(hardwire_hardwire INTERFACE cxx_std_20)
+# Freezing and gate synthesis run in the compiler, far past its default limits.
+target_compile_options(hardwire_hardwire INTERFACE
+  "$<$<COMPILE_LANG_AND_ID:CXX,GNU>:-fconstexpr-ops-limit=68719476736;-fconstexpr-loop-limit=2147483647>"
+  "$<$<COMPILE_LANG_AND_ID:CXX,Clang,AppleClang>:-fconstexpr-steps=2147483647>")
+
+hardwire_library(rtl hardwire::hardwire fmt::fmt nlohmann_json::nlohmann_json)
+hardwire_library(train hardwire::hardwire fmt::fmt TBB::tbb)
+hardwire_library(io hardwire::hardwire fmt::fmt nlohmann_json::nlohmann_json ZLIB::ZLIB
+  PkgConfig::hardwire_zip)
