@@ -11,6 +11,13 @@ find_package(PkgConfig QUIET)
 if(PkgConfig_FOUND)
   pkg_check_modules(hardwire_zip QUIET IMPORTED_TARGET GLOBAL libzip)
 endif()
+find_library(HARDWIRE_CSV_LIBRARY csv)
+find_path(HARDWIRE_CSV_INCLUDE_DIR csv.h)
+if(HARDWIRE_CSV_LIBRARY AND HARDWIRE_CSV_INCLUDE_DIR AND NOT TARGET libcsv::libcsv)
+  add_library(libcsv::libcsv UNKNOWN IMPORTED GLOBAL)
+  set_target_properties(libcsv::libcsv PROPERTIES IMPORTED_LOCATION ${HARDWIRE_CSV_LIBRARY}
+    INTERFACE_INCLUDE_DIRECTORIES ${HARDWIRE_CSV_INCLUDE_DIR})
+endif()
 
 function(hardwire_library name)
   foreach(dependency IN LISTS ARGN)
@@ -33,6 +40,6 @@ target_compile_options(hardwire_hardwire INTERFACE
   "$<$<COMPILE_LANG_AND_ID:CXX,Clang,AppleClang>:-fconstexpr-steps=2147483647>")
 
 hardwire_library(rtl hardwire::hardwire fmt::fmt nlohmann_json::nlohmann_json)
-hardwire_library(train hardwire::hardwire fmt::fmt TBB::tbb)
+hardwire_library(train hardwire::hardwire fmt::fmt nlohmann_json::nlohmann_json TBB::tbb)
 hardwire_library(io hardwire::hardwire fmt::fmt nlohmann_json::nlohmann_json ZLIB::ZLIB
-  PkgConfig::hardwire_zip)
+  PkgConfig::hardwire_zip libcsv::libcsv)

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -16,6 +17,7 @@ struct dataset {
   std::vector<std::string> column_names;  ///< Empty where the source had none.
   std::string label_name;                 ///< Likewise.
   std::vector<std::string> class_names;
+  std::optional<std::size_t> label_position;  ///< Feature columns before the label, in its file.
 
   std::size_t rows() const { return columns == 0 ? 0 : values.size() / columns; }
   std::span<float const> row(std::size_t index) const {

@@ -6,16 +6,20 @@
 #include <cstddef>
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
 #include <variant>
 #include <vector>
 
 namespace hardwire {
 
-/// An array in row-major order that travels with a model.
+/// An array in row-major order that travels with a model. An empty shape is one value.
 struct named_array {
   std::vector<std::size_t> shape;
-  std::variant<std::vector<std::int32_t>, std::vector<std::uint32_t>, std::vector<float>> values;
+  std::variant<std::vector<std::int32_t>, std::vector<std::uint32_t>, std::vector<float>,
+               std::vector<std::uint8_t>, std::vector<std::int64_t>, std::vector<std::uint64_t>,
+               std::vector<double>, std::vector<std::string>>
+      values;
 
   bool operator==(named_array const&) const = default;
 };
@@ -24,13 +28,32 @@ struct named_array {
 struct saved_model {
   std::string name;
   owned_circuit core;
-  owned_encoder encoder;
+  owned_encoder encoder;                  ///< Empty where the model takes input codes alone.
   std::vector<std::string> column_names;  ///< Empty where the training data had none.
   std::string label_name;                 ///< Likewise.
-  std::vector<std::string> class_names;
+  std::vector<std::string> class_names;   ///< Empty where the classes are known by number alone.
   std::map<std::string, named_array> arrays;  ///< Such as the trained weights.
   /// How it was trained, as a JSON object.
   std::string training = "{}";
+  /// Feature columns before the label, in a file with no header. Unset, the label is last.
+  std::optional<std::size_t> label_position;
 };
+
+/// How many values a circuit's decision can take; 0 where it has none.
+constexpr std::uint32_t class_count(circuit const& c) {
+  if (c.decision == no_field) return 0;
+  for (stage const& s : c.stages)
+    if (s.kind == stage_kind::argmax && s.first_field <= c.decision && c.decision < s.end_field())
+      return c.fields[c.decision].operand_count;
+  return 1U << c.fields[c.decision].bits;
+}
+
+/// A name for every value of the decision: its number, where the model has no other.
+inline std::vector<std::string> class_names_of(saved_model const& model) {
+  std::vector<std::string> names = model.class_names;
+  for (std::size_t const count = class_count(model.core.view()); names.size() < count;)
+    names.push_back(std::to_string(names.size()));
+  return names;
+}
 
 }  // namespace hardwire

@@ -1,0 +1,87 @@
+#pragma once
+
+#include <hardwire/data/dataset.hpp>
+#include <hardwire/io/cells.hpp>
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstdint>
+#include <functional>
+#include <limits>
+#include <map>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace hardwire::io::detail {
+
+/// One spelling a number, so that 1, 1.0 and 1.00E+00 are one class. Numbers too long for a double
+/// to tell apart stay as they are.
+inline std::string class_name(std::string_view cell) {
+  auto const number = parse_number(cell);
+  if (!number || std::abs(*number) >= 1e15) return std::string(cell);
+  return fmt::format("{}", *number == 0 ? 0.0 : *number);
+}
+
+/// What two spellings of one class share. Single letters keep their case: "a" and "A" are two
+/// classes of a character set.
+inline std::string class_key(std::string_view name) {
+  return name.size() > 1 ? folded(class_name(name)) : std::string(name);
+}
+
+/// Adds labels to a data set, numbering classes as they first appear.
+class class_collector {
+ public:
+  explicit class_collector(dataset& data) : data_(data) {}
+
+  void add(std::string_view cell) {
+    auto found = indices_.find(cell);
+    if (found == indices_.end()) {
+      auto const next = static_cast<std::uint32_t>(data_.class_names.size());
+      auto const [named, is_new] = indices_.emplace(class_name(cell), next);
+      if (is_new) data_.class_names.push_back(named->first);
+      found = indices_.emplace(cell, named->second).first;
+    }
+    data_.labels.push_back(found->second);
+  }
+
+ private:
+  dataset& data_;
+  std::map<std::string, std::uint32_t, std::less<>> indices_;
+};
+
+/// Numbers the classes as `known` does. Others follow them, where no prediction can match.
+inline void align_classes(dataset& data, std::vector<std::string> known) {
+  std::map<std::string, std::uint32_t> exact;
+  std::map<std::string, std::uint32_t> loose;
+  for (std::uint32_t i = 0; i < known.size(); ++i) {
+    exact.emplace(known[i], i);
+    loose.emplace(class_key(known[i]), i);
+  }
+  std::vector<std::uint32_t> renumbered;
+  for (std::string const& name : data.class_names) {
+    if (auto const same = exact.find(name); same != exact.end()) {
+      renumbered.push_back(same->second);
+    } else if (auto const alike = loose.find(class_key(name)); alike != loose.end()) {
+      renumbered.push_back(alike->second);
+    } else {
+      renumbered.push_back(static_cast<std::uint32_t>(known.size()));
+      known.push_back(name);
+    }
+  }
+  for (std::uint32_t& label : data.labels) label = renumbered[label];
+  data.class_names = std::move(known);
+}
+
+/// Numbers first and by value, then text by bytes: the order of the rows plays no part.
+inline void sort_classes(dataset& data) {
+  std::vector<std::string> names = data.class_names;
+  std::ranges::sort(names, {}, [](std::string const& name) {
+    return std::pair(parse_number(name).value_or(std::numeric_limits<double>::infinity()),
+                     std::string_view(name));
+  });
+  align_classes(data, std::move(names));
+}
+
+}  // namespace hardwire::io::detail

@@ -1,0 +1,139 @@
+#pragma once
+
+#include <hardwire/circuit/circuit.hpp>
+#include <hardwire/circuit/error.hpp>
+#include <hardwire/data/dataset.hpp>
+#include <hardwire/io/cells.hpp>
+#include <hardwire/io/classes.hpp>
+#include <hardwire/io/csv_columns.hpp>
+#include <hardwire/io/csv_layout.hpp>
+#include <hardwire/io/csv_parser.hpp>
+#include <hardwire/io/input_file.hpp>
+
+#include <fmt/format.h>
+
+#include <cmath>
+#include <limits>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace hardwire::io::detail {
+
+/// Turns rows of cells into rows of a data set, one at a time.
+class row_converter {
+ public:
+  /// `text_advice` ends the message about text in a feature column.
+  row_converter(std::string const& file, csv_layout const& layout, column_plan const& plan,
+                std::string_view text_advice, dataset& data)
+      : file_(file),
+        layout_(layout),
+        plan_(plan),
+        advice_(text_advice),
+        data_(data),
+        classes_(data) {}
+
+  void add(csv_row const& row) {
+    check_width(row);
+    if (data_.values.size() + plan_.features.size() > max_cells)
+      throw error(fmt::format("{}:{}: the file is past the limit of 1,073,741,824 cells; split it",
+                              file_, row.line));
+    for (std::size_t const column : plan_.features) data_.values.push_back(feature(row, column));
+    if (plan_.label) add_label(row, *plan_.label);
+  }
+
+  /// A comma is known to be decimal only once the whole file has been seen.
+  void finish() const {
+    if (doubtful_comma_ && !has_plain_comma_) throw error(*doubtful_comma_);
+  }
+
+ private:
+  std::string about(csv_row const& row, std::size_t column, std::string_view what) const {
+    return fmt::format("{}:{}: {} holds {}, {}", file_, row.line, column_in_words(layout_, column),
+                       in_quotes(row[column]), what);
+  }
+
+  void check_width(csv_row const& row) const {
+    if (row.size() >= layout_.width && row.ends[layout_.width - 1] == row.text.size()) return;
+    throw error(fmt::format(
+        "{}:{}: the row has {} cells where the table has {} columns; correct or remove it", file_,
+        row.line, row.size(), layout_.width));
+  }
+
+  float feature(csv_row const& row, std::size_t column) {
+    std::string_view const cell = row[column];
+    std::optional<double> const value = parse_feature(cell);
+    if (!value) {
+      if (is_missing(cell)) return std::numeric_limits<float>::quiet_NaN();
+      throw error(about(row, column, fmt::format("which is not a number; {}", advice_)));
+    }
+    auto const narrow = static_cast<float>(*value);
+    if (std::isinf(narrow))
+      throw error(about(row, column, "which is too large for a float; clip it or empty the cell"));
+    check_decimal_mark(row, column);
+    return narrow;
+  }
+
+  void check_decimal_mark(csv_row const& row, std::size_t column) {
+    std::string_view const cell = row[column];
+    auto const mark = std::ranges::find_if(cell, [](char c) { return c == '.' || c == ','; });
+    if (mark == cell.end()) return;
+    if (mark_ != 0 && mark_ != *mark)
+      throw error(about(row, column,
+                        fmt::format("but an earlier number has a '{}'; use one decimal mark and no "
+                                    "thousands separators",
+                                    mark_)));
+    mark_ = *mark;
+    if (mark_ == '.' || has_plain_comma_) return;
+    has_plain_comma_ = !could_group_thousands(cell);
+    if (!doubtful_comma_)
+      doubtful_comma_ = about(row, column,
+                              "whose comma could mark decimals or thousands; save the file with "
+                              "decimal points and no thousands separators");
+  }
+
+  void add_label(csv_row const& row, std::size_t column) {
+    std::string_view const cell = row[column];
+    if (is_missing(cell))
+      throw error(about(row, column,
+                        "so the row has no class; give it one or remove it, or in training choose "
+                        "another column with --label"));
+    if (cell.size() > 1024 || std::ranges::any_of(cell, is_control))
+      throw error(about(row, column, "but a class name is one line of at most 1,024 bytes"));
+    classes_.add(cell);
+    if (data_.class_names.size() > max_classes)
+      throw error(about(row, column,
+                        "a class past the limit of 65,536; choose another column with --label"));
+  }
+
+  std::string const& file_;
+  csv_layout const& layout_;
+  column_plan const& plan_;
+  std::string_view advice_;
+  dataset& data_;
+  class_collector classes_;
+  char mark_ = 0;
+  bool has_plain_comma_ = false;
+  std::optional<std::string> doubtful_comma_;
+};
+
+inline csv_layout open_csv(input_file& file, std::string_view label) {
+  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+  if (file.peek(3) == byte_order_mark) file.read(3);
+  return find_layout(file, label);
+}
+
+inline dataset read_csv(input_file& file, csv_layout const& layout, column_plan const& plan,
+                        std::string_view text_advice) {
+  dataset data{.columns = plan.features.size()};
+  row_converter converter(file.name(), layout, plan, text_advice, data);
+  row_splitter splitter(file.name(), layout.separator, [&](csv_row const& row) {
+    if (row.line >= layout.first_line) converter.add(row);
+  });
+  for (auto text = file.read(); !text.empty(); text = file.read()) splitter.feed(text);
+  splitter.finish();
+  converter.finish();
+  return data;
+}
+
+}  // namespace hardwire::io::detail

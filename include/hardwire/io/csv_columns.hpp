@@ -1,0 +1,131 @@
+#pragma once
+
+#include <hardwire/circuit/error.hpp>
+#include <hardwire/io/cells.hpp>
+#include <hardwire/io/csv_layout.hpp>
+#include <hardwire/io/schema.hpp>
+
+#include <fmt/format.h>
+
+#include <cstddef>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+// Decides what each column of a CSV file is for.
+namespace hardwire::io::detail {
+
+/// Positions in the file. A column that is in neither member is not read.
+struct column_plan {
+  std::vector<std::size_t> features;
+  std::optional<std::size_t> label;
+};
+
+inline std::string column_in_words(csv_layout const& layout, std::size_t column) {
+  if (column >= layout.names.size()) return fmt::format("column {}", column + 1);
+  return fmt::format("column {} ({})", column + 1, in_quotes(layout.names[column]));
+}
+
+inline column_plan all_columns_but(csv_layout const& layout, std::optional<std::size_t> label) {
+  column_plan plan{.label = label};
+  for (std::size_t c = layout.margin; c < layout.width; ++c)
+    if (c != label) plan.features.push_back(c);
+  return plan;
+}
+
+/// The only column whose name passes a test, if there is one.
+std::optional<std::size_t> only_column(std::string const& file, csv_layout const& layout,
+                                       std::predicate<std::string const&> auto test) {
+  std::optional<std::size_t> found;
+  for (std::size_t c = 0; c < layout.names.size(); ++c) {
+    if (!test(layout.names[c])) continue;
+    if (found)
+      throw error(fmt::format(
+          "{}: either {} or {} could hold the classes; in training, choose with --label", file,
+          column_in_words(layout, *found), column_in_words(layout, c)));
+    found = c;
+  }
+  return found;
+}
+
+inline std::optional<std::size_t> column_named(std::string const& file, csv_layout const& layout,
+                                               std::string const& name) {
+  if (name.empty()) return std::nullopt;
+  if (auto const exact = only_column(file, layout, [&](auto const& n) { return n == name; }))
+    return exact;
+  return only_column(file, layout, [&](auto const& n) { return folded(n) == folded(name); });
+}
+
+/// The column that --label means: a name, a position from 1, "first" or "last".
+inline std::size_t chosen_label(std::string const& file, csv_layout const& layout,
+                                std::string const& label) {
+  if (auto const named = column_named(file, layout, label)) return *named;
+  if (folded(label) == "first") return layout.margin;
+  if (folded(label) == "last") return layout.width - 1;
+  if (auto const position = parse_count(label); position >= 1U && position <= layout.width)
+    return *position - 1;
+  throw error(fmt::format("{}: there is no column {}; give --label {}a position from 1 to {}", file,
+                          in_quotes(label), layout.names.empty() ? "" : "a name in the header or ",
+                          layout.width));
+}
+
+inline std::size_t default_label(std::string const& file, csv_layout const& layout) {
+  if (auto const named = only_column(file, layout, is_label_name)) return *named;
+  // Beside an x, a y is a coordinate.
+  if (auto const y = column_named(file, layout, "y"); y && !column_named(file, layout, "x"))
+    return *y;
+  return layout.width - 1;
+}
+
+inline column_plan match_by_name(std::string const& file, csv_layout const& layout,
+                                 schema const& wanted) {
+  // Names that repeat are matched in order.
+  std::multimap<std::string, std::size_t> unused;
+  for (std::size_t c = layout.margin; c < layout.width; ++c)
+    unused.emplace(folded(layout.names[c]), c);
+  auto const claim = [&](std::string const& name) -> std::optional<std::size_t> {
+    auto const [first, last] = unused.equal_range(folded(name));
+    if (first == last) return std::nullopt;
+    auto const exact =
+        std::find_if(first, last, [&](auto const& e) { return layout.names[e.second] == name; });
+    return unused.extract(exact == last ? first : exact).mapped();
+  };
+  column_plan plan;
+  for (std::size_t f = 0; f <= wanted.columns; ++f) {
+    if (f == wanted.label_position.value_or(wanted.columns)) plan.label = claim(wanted.label_name);
+    if (f == wanted.columns) break;
+    auto const column = claim(wanted.column_names[f]);
+    if (!column)
+      throw error(fmt::format("{}: the header has no column {}, one of the {} that the model reads",
+                              file, in_quotes(wanted.column_names[f]), wanted.columns));
+    plan.features.push_back(*column);
+  }
+  if (!plan.label && unused.size() == 1 && is_label_name(unused.begin()->first))
+    plan.label = unused.begin()->second;
+  return plan;
+}
+
+inline error wrong_width(std::string const& file, std::size_t found, std::size_t wanted) {
+  return error(fmt::format("{}: rows have {} columns, but the model reads {} ({} with the label)",
+                           file, found, wanted, wanted + 1));
+}
+
+inline column_plan match_columns(std::string const& file, csv_layout const& layout,
+                                 schema const& wanted) {
+  if (!layout.names.empty() && !wanted.column_names.empty())
+    return match_by_name(file, layout, wanted);
+  std::size_t const width = layout.width - layout.margin;
+  std::optional<std::size_t> label = only_column(file, layout, is_label_name);
+  if (!label && width == wanted.columns + 1)
+    label = layout.margin + wanted.label_position.value_or(wanted.columns);
+  column_plan plan = all_columns_but(layout, label);
+  if (plan.features.size() != wanted.columns)
+    throw label
+        ? error(fmt::format("{}: rows have {} columns beside the label, but the model reads {}",
+                            file, plan.features.size(), wanted.columns))
+        : wrong_width(file, width, wanted.columns);
+  return plan;
+}
+
+}  // namespace hardwire::io::detail

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <hardwire/circuit/error.hpp>
+#include <hardwire/circuit/fault.hpp>
+#include <hardwire/io/cells.hpp>
+#include <hardwire/model/saved_model.hpp>
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <filesystem>
+#include <set>
+#include <string>
+
+namespace hardwire::io {
+
+inline constexpr std::size_t max_columns = std::size_t{1} << 20;
+
+namespace detail {
+
+inline char const* encoder_fault(owned_encoder const& e, circuit const& c) {
+  if (e == owned_encoder{}) return nullptr;
+  if (e.columns > max_columns) return "the encoder reads more than 1,048,576 columns";
+  if (e.inputs.size() != c.inputs) return "the encoder does not have one rule an input";
+  for (std::size_t i = 0; i < e.inputs.size(); ++i) {
+    input_rule const& rule = e.inputs[i];
+    if (rule.column >= e.columns) return "the encoder reads a column that does not exist";
+    if (std::size_t{rule.first_threshold} + rule.threshold_count > e.thresholds.size())
+      return "an input's thresholds lie outside their array";
+    if (rule.threshold_count > c.fields[i].highest())
+      return "an input has more thresholds than its bits can count";
+    auto const steps = std::span(e.thresholds).subspan(rule.first_threshold, rule.threshold_count);
+    if (!std::ranges::is_sorted(steps)) return "an input's thresholds fall";
+    if (std::isnan(rule.fill)) return "an input's fill value is not a number";
+  }
+  bool const has_nan = std::ranges::any_of(e.thresholds, [](float t) { return std::isnan(t); });
+  return has_nan ? "a threshold is not a number" : nullptr;
+}
+
+inline char const* names_fault(saved_model const& model) {
+  if (!model.column_names.empty() && model.column_names.size() != model.encoder.columns)
+    return "there is not one name a column";
+  if (model.label_position > model.encoder.columns) return "the label lies past the last column";
+  auto const& classes = model.class_names;
+  if (!classes.empty() && classes.size() < class_count(model.core.view()))
+    return "a class has no name";
+  if (std::set(classes.begin(), classes.end()).size() != classes.size())
+    return "two classes have the same name";
+  // Predictions are printed one a line.
+  for (std::string const& name : classes)
+    if (std::ranges::any_of(name, is_control)) return "a class name holds a control character";
+  return nullptr;
+}
+
+/// Throws, naming `path`, unless the circuit is well formed and the rest agrees with it.
+inline void require_sound(saved_model const& model, std::filesystem::path const& path) {
+  fault found = find_fault(model.core.view());
+  if (!found) found.message = encoder_fault(model.encoder, model.core.view());
+  if (!found) found.message = names_fault(model);
+  if (found)
+    throw error(
+        fmt::format("{}: the model is corrupt: {}{}", path.string(), found.message,
+                    found.field == no_field ? "" : fmt::format(" (field {})", found.field)));
+}
+
+}  // namespace detail
+}  // namespace hardwire::io

@@ -1,0 +1,204 @@
+#pragma once
+
+#include <hardwire/circuit/error.hpp>
+#include <hardwire/io/model_check.hpp>
+#include <hardwire/io/npz.hpp>
+#include <hardwire/model/saved_model.hpp>
+
+#include <fmt/format.h>
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <vector>
+
+// docs/files.md describes each array.
+namespace hardwire::io {
+
+/// Rises when a reader that ignored something new would give other answers.
+inline constexpr std::uint32_t model_format_version = 1;
+
+namespace detail {
+
+inline constexpr std::string_view extra_prefix = "extra/";
+inline constexpr std::size_t field_columns = 4;
+inline constexpr std::size_t stage_columns = 3;
+inline constexpr std::size_t rule_columns = 3;
+
+template <class T>
+named_array scalar_array(T value) {
+  return {{}, std::vector<T>{std::move(value)}};
+}
+
+template <class Range>
+named_array list_array(Range const& values) {
+  return {{values.size()}, std::vector(values.begin(), values.end())};
+}
+
+inline named_array table_array(std::vector<std::uint32_t> values, std::size_t columns) {
+  return {{values.size() / columns, columns}, std::move(values)};
+}
+
+/// Moves an array's values out. With `columns`, it must be a table that wide.
+template <class T>
+std::vector<T> take(array_map& arrays, std::string const& name, std::size_t columns = 0) {
+  auto const found = arrays.find(name);
+  if (found == arrays.end()) throw error(fmt::format("the array \"{}\" is missing", name));
+  auto const& shape = found->second.shape;
+  auto* const values = std::get_if<std::vector<T>>(&found->second.values);
+  if (values == nullptr ||
+      (columns == 0 ? shape.size() > 1 : shape.size() != 2 || shape[1] != columns))
+    throw error(fmt::format("the array \"{}\" has the wrong type or shape", name));
+  return std::move(*values);
+}
+
+template <class T>
+T take_scalar(array_map& arrays, std::string const& name) {
+  std::vector<T> values = take<T>(arrays, name);
+  if (values.size() != 1) throw error(fmt::format("the array \"{}\" is not one value", name));
+  return std::move(values[0]);
+}
+
+inline void put_circuit(array_map& arrays, circuit const& c) {
+  std::vector<std::uint32_t> fields;
+  for (field const& f : c.fields)
+    fields.insert(fields.end(), {f.bits, f.is_signed ? 1U : 0U, f.operand_count, f.word_count});
+  std::vector<std::uint32_t> stages;
+  std::vector<std::string> names;
+  for (stage const& s : c.stages) {
+    stages.insert(stages.end(), {static_cast<std::uint32_t>(s.kind), s.layer, s.field_count});
+    names.emplace_back(s.label());
+  }
+  arrays["inputs"] = scalar_array(c.inputs);
+  arrays["fields"] = table_array(std::move(fields), field_columns);
+  arrays["stages"] = table_array(std::move(stages), stage_columns);
+  arrays["stage_names"] = list_array(names);
+  arrays["operands"] = list_array(c.operands);
+  arrays["words"] = list_array(c.words);
+  arrays["outputs"] = list_array(c.outputs);
+  arrays["decision"] = scalar_array(c.decision);
+}
+
+inline owned_circuit take_circuit(array_map& arrays) {
+  auto const inputs = take_scalar<std::uint32_t>(arrays, "inputs");
+  auto const field_rows = take<std::uint32_t>(arrays, "fields", field_columns);
+  std::vector<field> fields;
+  for (field last; fields.size() * field_columns < field_rows.size(); fields.push_back(last)) {
+    std::uint32_t const* const row = &field_rows[fields.size() * field_columns];
+    if (row[1] > 1) throw error("a field is neither signed nor unsigned");
+    last = {.bits = row[0],
+            .is_signed = row[1] == 1,
+            .first_operand = last.first_operand + last.operand_count,
+            .operand_count = row[2],
+            .first_word = last.first_word + last.word_count,
+            .word_count = row[3]};
+  }
+  auto const stage_rows = take<std::uint32_t>(arrays, "stages", stage_columns);
+  auto const names = take<std::string>(arrays, "stage_names");
+  if (names.size() * stage_columns != stage_rows.size())
+    throw error("there is not one name a stage");
+  std::vector<stage> stages;
+  for (std::string const& name : names) {
+    std::uint32_t const* const row = &stage_rows[stages.size() * stage_columns];
+    stage s{.kind = static_cast<stage_kind>(row[0]),
+            .layer = row[1],
+            .first_field = stages.empty() ? inputs : stages.back().end_field(),
+            .field_count = row[2]};
+    name.copy(s.name, sizeof s.name);
+    stages.push_back(s);
+  }
+  auto const operands = take<std::uint32_t>(arrays, "operands");
+  auto const words = take<std::uint64_t>(arrays, "words");
+  auto const outputs = take<std::uint32_t>(arrays, "outputs");
+  return owned_circuit({inputs, fields, stages, operands, words, outputs,
+                        take_scalar<std::uint32_t>(arrays, "decision")});
+}
+
+inline void put_encoder(array_map& arrays, owned_encoder const& e) {
+  std::vector<std::uint32_t> rules;
+  std::vector<float> fills;
+  for (input_rule const& rule : e.inputs) {
+    rules.insert(rules.end(), {rule.column, rule.first_threshold, rule.threshold_count});
+    fills.push_back(rule.fill);
+  }
+  arrays["columns"] = scalar_array(e.columns);
+  arrays["input_rules"] = table_array(std::move(rules), rule_columns);
+  arrays["input_fills"] = list_array(fills);
+  arrays["thresholds"] = list_array(e.thresholds);
+}
+
+inline owned_encoder take_encoder(array_map& arrays) {
+  owned_encoder e{.columns = take_scalar<std::uint32_t>(arrays, "columns"),
+                  .thresholds = take<float>(arrays, "thresholds")};
+  auto const rules = take<std::uint32_t>(arrays, "input_rules", rule_columns);
+  auto const fills = take<float>(arrays, "input_fills");
+  if (fills.size() * rule_columns != rules.size())
+    throw error("there is not one fill value an input");
+  for (float const fill : fills) {
+    std::uint32_t const* const row = &rules[e.inputs.size() * rule_columns];
+    e.inputs.push_back({row[0], row[1], row[2], fill});
+  }
+  return e;
+}
+
+inline saved_model take_model(array_map& arrays) {
+  saved_model model{.name = take_scalar<std::string>(arrays, "name"),
+                    .core = take_circuit(arrays),
+                    .encoder = take_encoder(arrays),
+                    .column_names = take<std::string>(arrays, "column_names"),
+                    .label_name = take_scalar<std::string>(arrays, "label_name"),
+                    .class_names = take<std::string>(arrays, "class_names"),
+                    .training = take_scalar<std::string>(arrays, "training")};
+  if (arrays.contains("label_position"))
+    model.label_position = take_scalar<std::uint32_t>(arrays, "label_position");
+  for (auto& [name, array] : arrays)
+    if (name.starts_with(extra_prefix))
+      model.arrays.emplace(name.substr(extra_prefix.size()), std::move(array));
+  return model;
+}
+
+}  // namespace detail
+
+/// Writes a model file, whole or not at all. A model that `load` would refuse is not written.
+inline void save(saved_model const& model, std::filesystem::path const& path) {
+  detail::require_sound(model, path);
+  array_map arrays;
+  arrays["format_version"] = detail::scalar_array(model_format_version);
+  arrays["name"] = detail::scalar_array(model.name);
+  detail::put_circuit(arrays, model.core.view());
+  detail::put_encoder(arrays, model.encoder);
+  arrays["column_names"] = detail::list_array(model.column_names);
+  arrays["label_name"] = detail::scalar_array(model.label_name);
+  if (model.label_position)
+    arrays["label_position"] =
+        detail::scalar_array(static_cast<std::uint32_t>(*model.label_position));
+  arrays["class_names"] = detail::list_array(model.class_names);
+  arrays["training"] = detail::scalar_array(model.training);
+  for (auto const& [name, array] : model.arrays)
+    arrays[std::string(detail::extra_prefix) + name] = array;
+  write_npz(path, arrays);
+}
+
+/// Reads and checks a model file: what it returns is safe to give to any back end.
+inline saved_model load(std::filesystem::path const& path) {
+  array_map arrays = read_npz(path);
+  if (!arrays.contains("format_version"))
+    throw error(path.string() + ": not a hardwire model file: it has no format_version");
+  saved_model model;
+  std::uint32_t version = 0;
+  try {
+    version = detail::take_scalar<std::uint32_t>(arrays, "format_version");
+    if (version == 0) throw error("there is no format version 0");
+    if (version <= model_format_version) model = detail::take_model(arrays);
+  } catch (error const& e) {
+    throw error(fmt::format("{}: the model is corrupt: {}", path.string(), e.what()));
+  }
+  if (version > model_format_version)
+    throw error(fmt::format(
+        "{}: its format version is {}, newer than the {} that this hardwire reads; update hardwire",
+        path.string(), version, model_format_version));
+  detail::require_sound(model, path);
+  return model;
+}
+
+}  // namespace hardwire::io

@@ -1,0 +1,12 @@
+find_package(CLI11 CONFIG REQUIRED)
+find_package(Boost 1.74 CONFIG REQUIRED COMPONENTS filesystem)
+find_package(Threads REQUIRED)
+
+# One file a command, compiled as one unit: CLI11 and JSON take longer to parse than any command.
+file(GLOB sources CONFIGURE_DEPENDS hardwire/*.cpp)
+add_executable(hardwire ${sources})
+set_target_properties(hardwire PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+target_include_directories(hardwire PRIVATE .)
+target_compile_definitions(hardwire PRIVATE HARDWIRE_VERSION="${PROJECT_VERSION}")
+target_link_libraries(hardwire PRIVATE
+  hardwire::io hardwire::rtl CLI11::CLI11 Boost::filesystem Threads::Threads)
