@@ -58,7 +58,8 @@ constexpr void encode(encoder const& e, std::span<float const> row, std::span<Co
     float const raw = row[rule.column];
     float const value = raw != raw ? rule.fill : raw;  // NOLINT(misc-redundant-expression): NaN
     auto const steps = e.thresholds.subspan(rule.first_threshold, rule.threshold_count);
-    codes[i] = static_cast<Code>(std::upper_bound(steps.begin(), steps.end(), value) - steps.begin());
+    codes[i] =
+        static_cast<Code>(std::upper_bound(steps.begin(), steps.end(), value) - steps.begin());
   }
 }
 

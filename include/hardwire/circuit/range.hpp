@@ -2,6 +2,7 @@
 
 #include <hardwire/circuit/circuit.hpp>
 
+#include <algorithm>
 #include <cstdint>
 
 namespace hardwire {
@@ -27,5 +28,15 @@ struct value_range {
     return f;
   }
 };
+
+/// The narrowest field that holds any operand of an argmax.
+constexpr field common_field(circuit const& c, field const& argmax) {
+  value_range range;
+  for (std::uint32_t const operand : c.operands_of(argmax)) {
+    range.lowest = std::min(range.lowest, c.fields[operand].lowest());
+    range.highest = std::max(range.highest, c.fields[operand].highest());
+  }
+  return range.narrowest();
+}
 
 }  // namespace hardwire

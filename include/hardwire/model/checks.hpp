@@ -70,7 +70,8 @@ constexpr bool check_layer() {
   static_assert(Broken != rule::neurons,
                 "hardwire: this layer needs 1 to 1,048,576 neurons; set .neurons");
   static_assert(Broken != rule::bits, "hardwire: this layer needs 1 to 12 bits a value; set .bits");
-  static_assert(Broken != rule::no_fan_in, "hardwire: this layer's neurons read nothing; set .fan_in");
+  static_assert(Broken != rule::no_fan_in,
+                "hardwire: this layer's neurons read nothing; set .fan_in");
   static_assert(Broken != rule::fan_in,
                 "hardwire: a neuron reads more inputs than this layer has; lower .fan_in");
   static_assert(Broken != rule::address_bits,

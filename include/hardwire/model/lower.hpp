@@ -59,7 +59,8 @@ constexpr void tabulate(layer_spec const& layer, std::int32_t const* parameters,
                         std::int64_t* scratch, std::uint64_t* table) {
   accumulate_linear(layer, parameters, scratch);
   std::int64_t const top = (std::int64_t{1} << layer.bits) - 1;
-  for (std::int64_t *sum = scratch, *end = scratch + (1U << layer.address_bits()); sum != end; ++sum) {
+  for (std::int64_t *sum = scratch, *end = scratch + (1U << layer.address_bits()); sum != end;
+       ++sum) {
     std::int64_t const code = *sum >> accumulator_fraction_bits;
     *sum = code < 0 ? 0 : code > top ? top : code;
   }
@@ -85,10 +86,12 @@ constexpr owned_circuit lower(topology const& t, weights const& w,
   std::int32_t const* parameters = w.parameters.data();
   std::uint32_t depth = 0;
   for (layer_spec const& layer : t.layers) {
-    built.begin_stage(stage_kind::lookup, detail::stage_name{}.add("layer").add(depth).view(), depth);
+    built.begin_stage(stage_kind::lookup, detail::stage_name{}.add("layer").add(depth).view(),
+                      depth);
     ++depth;
     detail::buffer<std::uint32_t> results(layer.neurons, no_field);
-    detail::buffer<std::int64_t> scratch(extent == lowering::whole ? 1U << layer.address_bits() : 0);
+    detail::buffer<std::int64_t> scratch(extent == lowering::whole ? 1U << layer.address_bits()
+                                                                   : 0);
     for (std::uint32_t n = 0; n < layer.neurons; ++n) {
       if (*is_live++) {
         std::uint32_t address[max_address_bits] = {};
@@ -118,7 +121,8 @@ constexpr owned_circuit lower(topology const& t, weights const& w,
 /// tables. The limit is about half a minute of the compiler's evaluator.
 constexpr bool compiler_can_freeze(topology const& t) {
   std::uint64_t rows = 0;
-  for (layer_spec const& layer : t.layers) rows += std::uint64_t{layer.neurons} << layer.address_bits();
+  for (layer_spec const& layer : t.layers)
+    rows += std::uint64_t{layer.neurons} << layer.address_bits();
   return rows <= 1'000'000;
 }
 

@@ -54,8 +54,10 @@ struct network {
   static constexpr auto place(std::uint32_t inputs, std::uint32_t bits) {
     namespace hana = boost::hana;
     auto const chain = hana::fold_left(
-        hana::make_tuple(Layers{}...), hana::make_tuple(layer_spec{.neurons = inputs, .bits = bits}),
-        [](auto placed, auto next) { return hana::append(placed, next.after(hana::back(placed))); });
+        hana::make_tuple(Layers{}...),
+        hana::make_tuple(layer_spec{.neurons = inputs, .bits = bits}), [](auto placed, auto next) {
+          return hana::append(placed, next.after(hana::back(placed)));
+        });
     return hana::unpack(chain, [](auto /*the inputs*/, auto... specs) {
       return std::array<layer_spec, sizeof...(specs)>{specs...};
     });

@@ -1,0 +1,87 @@
+#pragma once
+
+#include <hardwire/circuit/buffer.hpp>
+#include <hardwire/circuit/circuit.hpp>
+#include <hardwire/circuit/netlist.hpp>
+#include <hardwire/circuit/range.hpp>
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+
+// Sums and argmax as gates. `bits_of(field)` gives a pointer to that field's nets, lowest first.
+namespace hardwire::detail {
+
+/// Adds up one column of bits with full adders, and appends their carries to the next.
+constexpr net compress_column(netlist& list, buffer<net>& column, buffer<net>& carries) {
+  // Adders go in waves, all sums and then all carries, so that gates of a kind form runs.
+  constexpr std::size_t wave = 8;
+  std::size_t head = 0;
+  while (column.count - head > 1) {
+    if (column.count - head == 2) column.push(low);
+    std::size_t const end = head + 3 * std::min(wave, (column.count - head) / 3);
+    for (std::size_t i = head; i < end; i += 3)
+      column.push(list.parity(column[i], column[i + 1], column[i + 2]));
+    for (; head < end; head += 3)
+      carries.push(list.majority(column[head], column[head + 1], column[head + 2]));
+  }
+  return head < column.count ? column[head] : low;
+}
+
+/// Works modulo 2^bits, which is exact because the field holds every sum.
+constexpr void sum_gates(netlist& list, circuit const& c, field const& f, auto const& bits_of,
+                         net* results) {
+  auto const words = c.words_of(f);
+  std::uint64_t constant = words[0];
+  buffer<net> columns[max_field_bits + 1];
+  for (std::uint32_t i = 0; i < f.operand_count; ++i) {
+    std::uint32_t const operand = c.operands_of(f)[i];
+    field const& term = c.fields[operand];
+    bool const negative = words[i + 1] >> 63 != 0;
+    std::uint64_t const magnitude = negative ? 0 - words[i + 1] : words[i + 1];
+    for (std::uint32_t bit = 0; bit < term.bits; ++bit) {
+      net x = bits_of(operand)[bit];
+      if (negative != (term.is_signed && bit + 1 == term.bits)) {
+        x = list.invert(x);  // -x = (1 - x) - 1
+        constant -= magnitude << bit;
+      }
+      for (std::uint32_t place = bit; place < f.bits && magnitude >> (place - bit) != 0; ++place)
+        if (x != low && magnitude >> (place - bit) & 1) columns[place].push(x);
+    }
+  }
+  for (std::uint32_t place = 0; place < f.bits; ++place) {
+    if (constant >> place & 1) columns[place].push(high);
+    results[place] = compress_column(list, columns[place], columns[place + 1]);
+  }
+}
+
+constexpr void argmax_gates(netlist& list, circuit const& c, field const& f, auto const& bits_of,
+                            net* results) {
+  field const common = common_field(c, f);
+  net best[max_field_bits + 1] = {};
+  for (std::uint32_t bit = 0; bit < f.bits; ++bit) results[bit] = low;
+  for (std::uint32_t i = 0; i < f.operand_count; ++i) {
+    std::uint32_t const operand = c.operands_of(f)[i];
+    field const& own = c.fields[operand];
+    net const* const bits = bits_of(operand);
+    net score[max_field_bits + 1] = {};
+    net differs[max_field_bits + 1] = {};
+    for (std::uint32_t bit = 0; bit < common.bits; ++bit) {
+      score[bit] = bit < own.bits ? bits[bit] : own.is_signed ? bits[own.bits - 1] : low;
+      differs[bit] = list.parity(score[bit], best[bit], low);
+    }
+    // The highest bit that differs decides. A set sign bit means the smaller value.
+    net wins = low;
+    for (std::uint32_t bit = 0; bit < common.bits; ++bit) {
+      bool const is_sign = common.is_signed && bit + 1 == common.bits;
+      wins = list.select(differs[bit], is_sign ? best[bit] : score[bit], wins);
+    }
+    if (i == 0) wins = high;
+    for (std::uint32_t bit = 0; bit < common.bits; ++bit)
+      best[bit] = list.select(wins, score[bit], best[bit]);
+    for (std::uint32_t bit = 0; bit < f.bits; ++bit)
+      results[bit] = list.select(wins, i >> bit & 1 ? high : low, results[bit]);
+  }
+}
+
+}  // namespace hardwire::detail

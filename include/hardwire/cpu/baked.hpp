@@ -1,0 +1,187 @@
+#pragma once
+
+#include <hardwire/circuit/circuit.hpp>
+#include <hardwire/circuit/fault.hpp>
+#include <hardwire/cpu/block_kernels.hpp>
+#include <hardwire/cpu/plan.hpp>
+#include <hardwire/cpu/row_kernels.hpp>
+#include <hardwire/cpu/run.hpp>
+#include <hardwire/cpu/status.hpp>
+#include <hardwire/cpu/unroll.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <type_traits>
+#include <utility>
+
+namespace hardwire::cpu {
+namespace detail {
+
+/// An array's size must be known before its contents, and planning twice would double the compile
+/// time. So a plan first goes into oversized arrays, whose unused part costs the compiler nothing
+/// and which never reach the object file.
+template <class T>
+using draft_array = hardwire::detail::fixed_buffer<T, std::size_t{1} << 22>;
+
+struct draft_chunks {
+  draft_array<gate> gates;
+  draft_array<block_step> steps;
+};
+
+inline namespace HWY_NAMESPACE {
+
+/// The compile-time counterpart of `interpreter`.
+template <circuit const& Core>
+class unrolled {
+  static_assert(!find_fault(Core), "hardwire: this circuit is malformed; find_fault() says why");
+
+  struct drafts {
+    basic_program<draft_array> steps;
+    draft_chunks chunks;
+  };
+
+  static constexpr drafts make_drafts() {
+    owned_program planned = plan(Core, shuffle_lanes);
+    chunked_program const chunks = chunk(view_of(planned));
+    planned.gates.count = 0;
+    return {
+        convert_arrays<draft_array>(
+            planned, []<class T>(buffer<T> const& array) { return draft_array<T>(array.span()); }),
+        {draft_array<gate>(chunks.gates.span()), draft_array<block_step>(chunks.steps.span())}};
+  }
+
+ public:
+  static constexpr drafts draft = make_drafts();
+
+ private:
+  template <auto Member>
+  alignas(slot_bytes) static constexpr hardwire::detail::fixed_buffer<
+      std::remove_cvref_t<decltype((draft.steps.*Member).items[0])>,
+      (draft.steps.*Member).count> exact{(draft.steps.*Member).span()};
+
+  using drafted = basic_program<draft_array>;
+  static constexpr program planned{.sizes = draft.steps.sizes,
+                                   .slots = exact<&drafted::slots>.span(),
+                                   .row_steps = exact<&drafted::row_steps>.span(),
+                                   .terms = exact<&drafted::terms>.span(),
+                                   .shuffles = exact<&drafted::shuffles>.span(),
+                                   .ports = exact<&drafted::ports>.span(),
+                                   .limits = exact<&drafted::limits>.span(),
+                                   .byte_limits = exact<&drafted::byte_limits>.span()};
+
+  template <std::size_t Step>
+  static void run_block_step(std::uint8_t* scratch) {
+    static constexpr block_step step = draft.chunks.steps.items[Step];
+    if constexpr (step.kind == kernel::gates)
+      run_chunk<draft, step.first>(scratch,
+                                   std::make_integer_sequence<std::uint32_t, step.count>{});
+    else
+      run_call(step, planned.slots.data(), Core.words.data(), scratch);
+  }
+
+  template <std::size_t... Step>
+  static void run_block_steps([[maybe_unused]] std::uint8_t* scratch,
+                              std::index_sequence<Step...> /*steps*/) {
+    // An array and not a fold, since clang limits folds to 256 terms.
+    [[maybe_unused]] int const in_order[] = {0, (run_block_step<Step>(scratch), 0)...};
+  }
+
+  template <std::size_t Count>
+  static void run_row_steps([[maybe_unused]] std::uint8_t* state) {
+    // Past this, the loop's overhead is small beside the work, and unrolling only slows the build.
+    constexpr std::size_t max_unrolled = 48;
+    if constexpr (Count > max_unrolled) {
+      interpret_row(planned, planned.row_steps.first(Count), Core.words.data(), state);
+    } else {
+      [&]<std::size_t... Step>(std::index_sequence<Step...>) {
+        (run_row_step(planned, planned.row_steps[Step], Core.words.data(), state), ...);
+      }(std::make_index_sequence<Count>{});
+    }
+  }
+
+ public:
+  static constexpr program const& steps() { return planned; }
+  static void run_block(std::uint8_t* scratch) {
+    run_block_steps(scratch, std::make_index_sequence<draft.chunks.steps.count>{});
+  }
+  static void run_row(std::uint8_t* state, bool decision_only) {
+    decision_only ? run_row_steps<planned.sizes.decision_steps>(state)
+                  : run_row_steps<planned.row_steps.size()>(state);
+  }
+};
+
+/// Calls `use` with scratch space: on the stack where small, else in static storage of this thread.
+template <std::size_t Bytes>
+HWY_INLINE auto with_scratch(auto use) {
+  constexpr std::size_t max_on_stack = std::size_t{32} * 1024;
+  if constexpr (Bytes <= max_on_stack) {
+    alignas(slot_bytes) std::byte space[Bytes];
+    return use(std::span<std::byte>(space));
+  } else {
+    alignas(slot_bytes) static thread_local std::byte space[Bytes];
+    return use(std::span<std::byte>(space));
+  }
+}
+
+}  // namespace HWY_NAMESPACE
+}  // namespace detail
+
+inline namespace HWY_NAMESPACE {
+
+/// The engine for a `constexpr` circuit: the compiler turns its gates into straight-line code. It
+/// uses no heap, and any number of threads may call it at once.
+///
+/// Codes are row-major. A code too large for its input is read as the largest that fits.
+template <circuit const& Core>
+class baked {
+  using runner = detail::unrolled<Core>;
+
+ public:
+  static constexpr std::size_t scratch_bytes = runner::steps().sizes.scratch_bytes();
+
+  /// One class a row.
+  static status predict(code_range auto const& codes, result_range auto&& classes,
+                        std::span<std::byte> scratch) {
+    return detail::run_many<detail::wanted::decision>(runner{}, detail::code_span(codes),
+                                                      detail::result_span(classes), scratch);
+  }
+  static status predict(code_range auto const& codes, result_range auto&& classes) {
+    return detail::with_scratch<scratch_bytes>(
+        [&](auto space) { return predict(codes, classes, space); });
+  }
+
+  /// One value for each of the circuit's outputs, a row.
+  static status evaluate(code_range auto const& codes, result_range auto&& outputs,
+                         std::span<std::byte> scratch) {
+    return detail::run_many<detail::wanted::outputs>(runner{}, detail::code_span(codes),
+                                                     detail::result_span(outputs), scratch);
+  }
+  static status evaluate(code_range auto const& codes, result_range auto&& outputs) {
+    return detail::with_scratch<scratch_bytes>(
+        [&](auto space) { return evaluate(codes, outputs, space); });
+  }
+
+  /// The class of one row at the lowest latency, or `no_class`.
+  static std::uint32_t predict_one(code_range auto const& row) {
+    std::uint32_t result = no_class;
+    one<detail::wanted::decision>(detail::code_span(row), std::span(&result, 1));
+    return result;
+  }
+
+  static status evaluate_one(code_range auto const& row, result_range auto&& outputs) {
+    return one<detail::wanted::outputs>(detail::code_span(row), detail::result_span(outputs));
+  }
+
+ private:
+  template <detail::wanted Wanted>
+  static status one(auto row, auto results) {
+    return detail::with_scratch<runner::steps().sizes.row_scratch_bytes()>([&](auto space) {
+      return detail::run_one<Wanted>(runner{}, row, results,
+                                     reinterpret_cast<std::uint8_t*>(space.data()));
+    });
+  }
+};
+
+}  // namespace HWY_NAMESPACE
+}  // namespace hardwire::cpu

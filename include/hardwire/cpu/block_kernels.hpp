@@ -1,0 +1,91 @@
+#pragma once
+
+#include <hardwire/cpu/program.hpp>
+#include <hardwire/cpu/simd.hpp>
+#include <hardwire/cpu/transpose.hpp>
+
+#include <cstddef>
+#include <cstdint>
+
+namespace hardwire::cpu::detail {
+inline namespace HWY_NAMESPACE {
+
+template <gate_kind Kind>
+HWY_INLINE vector apply_gate(vector a, vector b, vector c) {
+  if constexpr (Kind == gate_kind::select)
+    return select(a, b, c);
+  else if constexpr (Kind == gate_kind::parity)
+    return a ^ b ^ c;
+  else
+    return select(a ^ b, c, a);
+}
+
+template <gate_kind Kind>
+void run_gates(gate const* g, std::size_t count, std::uint8_t* scratch) {
+  for (gate const* const end = g + count; g != end; ++g) {
+    std::uint8_t const* const a = scratch + g->a * slot_bytes;
+    std::uint8_t const* const b = scratch + g->b * slot_bytes;
+    std::uint8_t const* const c = scratch + g->c * slot_bytes;
+    std::uint8_t* const out = scratch + g->out * slot_bytes;
+#pragma GCC unroll 4
+    for (std::size_t at = 0; at < slot_bytes; at += vector_bytes)
+      store(apply_gate<Kind>(load(a + at), load(b + at), load(c + at)), out + at);
+  }
+}
+
+/// Vectors build the addresses and plain loads fetch the bytes: gather instructions are no faster,
+/// and would read past a table's end.
+inline void gather(block_step const& step, std::uint32_t const* slots, std::uint64_t const* tables,
+                   std::uint8_t* scratch) {
+  alignas(slot_bytes) std::uint32_t address[block_rows] = {};
+  for (std::uint32_t byte = 0; byte < step.count; ++byte) {
+    std::uint8_t const* const index = scratch + slots[byte] * slot_bytes;
+    std::uint32_t const shift = 8 * byte + step.entry_shift;
+    for (std::size_t r = 0; r < block_rows; ++r) address[r] |= std::uint32_t{index[r]} << shift;
+  }
+  std::uint8_t const* const table =
+      reinterpret_cast<std::uint8_t const*>(tables + step.word) + step.offset;
+  std::uint8_t* const out = scratch + slots[step.count] * slot_bytes;
+#pragma GCC unroll 16
+  for (std::size_t r = 0; r < block_rows; ++r) out[r] = table[address[r]];
+}
+
+/// Any step but a run of gates, which each engine does in its own way.
+inline void run_call(block_step const& step, std::uint32_t const* all_slots,
+                     std::uint64_t const* tables, std::uint8_t* scratch) {
+  std::uint32_t const* const slots = all_slots + step.first;
+  switch (step.kind) {
+    case kernel::to_lanes:
+      return to_lanes(scratch, slots, step.count, scratch + slots[step.count] * slot_bytes);
+    case kernel::to_sliced:
+      return to_sliced(scratch + slots[0] * slot_bytes, scratch, slots + 1);
+    case kernel::gather:
+      return gather(step, slots, tables, scratch);
+    case kernel::gates:
+      return;
+  }
+}
+
+inline void interpret_block(program const& p, std::uint64_t const* tables, std::uint8_t* scratch) {
+  for (block_step const& step : p.block_steps) {
+    if (step.kind != kernel::gates) {
+      run_call(step, p.slots.data(), tables, scratch);
+      continue;
+    }
+    gate const* const first = p.gates.data() + step.first;
+    switch (first->kind) {
+      case gate_kind::select:
+        run_gates<gate_kind::select>(first, step.count, scratch);
+        break;
+      case gate_kind::parity:
+        run_gates<gate_kind::parity>(first, step.count, scratch);
+        break;
+      case gate_kind::majority:
+        run_gates<gate_kind::majority>(first, step.count, scratch);
+        break;
+    }
+  }
+}
+
+}  // namespace HWY_NAMESPACE
+}  // namespace hardwire::cpu::detail

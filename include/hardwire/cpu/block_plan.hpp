@@ -1,0 +1,135 @@
+#pragma once
+
+#include <hardwire/circuit/circuit.hpp>
+#include <hardwire/cpu/block_graph.hpp>
+#include <hardwire/cpu/program.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+namespace hardwire::cpu::detail {
+
+/// Gives values slots while walking backwards: a value takes one at its last use and returns it
+/// where it is made. So one that has none by then is never read.
+class slot_allocator {
+ public:
+  /// Takes results that nothing reads.
+  static constexpr std::uint32_t discard = 2;
+
+  constexpr explicit slot_allocator(net nets) : slot_(nets, discard) {
+    slot_[low] = low;
+    slot_[high] = high;
+  }
+
+  constexpr std::uint32_t total() const { return total_; }
+  constexpr std::uint32_t slot_of(net value) const { return slot_.items[value]; }
+
+  constexpr std::uint32_t read(net value, layout shape = layout::sliced) {
+    std::uint32_t& slot = slot_.items[value];
+    if (slot != discard) return slot;
+    buffer<std::uint32_t>& free = shape == layout::sliced ? free_sliced_ : free_lanes_;
+    if (free.count > 0) return slot = free.items[--free.count];
+    slot = total_;
+    total_ += static_cast<std::uint32_t>(shape);
+    return slot;
+  }
+
+  constexpr void release(std::uint32_t slot, layout shape = layout::sliced) {
+    if (slot != discard) (shape == layout::sliced ? free_sliced_ : free_lanes_).push(slot);
+  }
+
+ private:
+  buffer<std::uint32_t> slot_;
+  buffer<std::uint32_t> free_sliced_;
+  buffer<std::uint32_t> free_lanes_;
+  std::uint32_t total_ = discard + 1;
+};
+
+/// Turns a call's arguments into slots, or gives it no results where none is read.
+constexpr void place_call(block_step& step, net* arguments, slot_allocator& slots) {
+  auto const [takes, gives] = signature_of(step.kind);
+  net* const results = arguments + step.count;
+  bool is_read = false;
+  for (std::uint32_t i = 0; i < step.results; ++i) {
+    results[i] = slots.slot_of(results[i]);
+    is_read |= results[i] != slot_allocator::discard;
+  }
+  if (!is_read) {
+    step.results = 0;
+    return;
+  }
+  // Operands first, so that no kernel writes over what it reads.
+  for (std::uint32_t i = 0; i < step.count; ++i) arguments[i] = slots.read(arguments[i], takes);
+  for (std::uint32_t i = 0; i < step.results; ++i) slots.release(results[i], gives);
+}
+
+/// Rewrites the graph in place, from values to slots. A gate that is never read gets `discard`.
+constexpr void place_values(block_graph& graph, slot_allocator& slots) {
+  gate* const gates = graph.list.gates.items;
+  gate* g = gates + graph.list.gates.count;
+  for (std::size_t c = graph.calls.count;; --c) {
+    for (gate* const stop = c == 0 ? gates : gates + graph.calls[c - 1].gates_before; g != stop;) {
+      gate const was = *--g;
+      std::uint32_t const out = slots.slot_of(was.out);
+      slots.release(out);
+      if (out == slot_allocator::discard)
+        g->out = out;
+      else
+        *g = {was.kind, out, slots.read(was.a), slots.read(was.b), slots.read(was.c)};
+    }
+    if (c == 0) return;
+    block_step& step = graph.calls[c - 1].step;
+    place_call(step, graph.arguments.items + step.first, slots);
+  }
+}
+
+constexpr void append_gates(owned_program& p, gate const* g, gate const* end) {
+  block_step* run = nullptr;
+  gate_kind kind{};
+  for (; g != end; ++g) {
+    if (g->out == slot_allocator::discard) continue;
+    if (run == nullptr || g->kind != kind) {
+      p.block_steps.push(
+          {.kind = kernel::gates, .first = static_cast<std::uint32_t>(p.gates.count)});
+      run = p.block_steps.end() - 1;
+      kind = g->kind;
+    }
+    ++run->count;
+    p.gates.items[p.gates.count++] = *g;
+  }
+}
+
+/// Plans a block of rows. `results` are the fields of `p.ports`.
+constexpr void plan_block(owned_program& p, circuit const& c, buffer<std::uint32_t> const& live,
+                          std::span<std::uint32_t const> results) {
+  block_graph graph(c, live);
+  slot_allocator slots(graph.list.nets);
+  p.slots.resize(std::size_t{p.sizes.planes} * c.inputs, slot_allocator::discard);
+  for (std::size_t i = 0; i < results.size(); ++i) {
+    p.ports[i].first_slot = static_cast<std::uint32_t>(p.slots.count);
+    for (std::uint32_t bit = 0; bit < p.ports[i].bits; ++bit)
+      p.slots.push(slots.read(graph.bits_of(results[i])[bit]));
+  }
+  place_values(graph, slots);
+  p.sizes.slots = slots.total();
+  for (std::uint32_t i = 0; i < c.inputs; ++i)
+    for (std::uint32_t bit = 0; bit < c.fields[i].bits; ++bit)
+      p.slots[std::size_t{bit} * c.inputs + i] = slots.slot_of(graph.bits_of(i)[bit]);
+
+  gate const* const gates = graph.list.gates.items;
+  p.gates.reserve(graph.list.gates.count);
+  std::size_t done = 0;
+  for (auto [step, gates_before] : graph.calls) {
+    if (step.results == 0) continue;
+    append_gates(p, gates + done, gates + gates_before);
+    done = gates_before;
+    net const* const arguments = graph.arguments.items + step.first;
+    step.first = static_cast<std::uint32_t>(p.slots.count);
+    p.slots.append({arguments, step.count + step.results});
+    p.block_steps.push(step);
+  }
+  append_gates(p, gates + done, gates + graph.list.gates.count);
+}
+
+}  // namespace hardwire::cpu::detail

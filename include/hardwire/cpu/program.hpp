@@ -1,0 +1,151 @@
+#pragma once
+
+#include <hardwire/circuit/buffer.hpp>
+#include <hardwire/circuit/netlist.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+// What both engines run: a circuit planned for blocks of rows, and for one row alone.
+namespace hardwire::cpu::detail {
+
+using hardwire::detail::buffer;
+using hardwire::detail::gate;
+using hardwire::detail::gate_kind;
+using hardwire::detail::high;
+using hardwire::detail::low;
+using hardwire::detail::net;
+
+/// Scratch space is cut into slots of one cache line, whatever the vector width.
+inline constexpr std::size_t slot_bytes = 64;
+inline constexpr std::size_t block_rows = 8 * slot_bytes;
+
+/// How a value of a block lies in scratch space. The number is its size in slots.
+enum class layout : std::uint32_t {
+  sliced = 1,  ///< One bit a row: bit r of byte j is row 64 r + j.
+  lanes = 8,   ///< One byte a row, in order.
+};
+
+enum class kernel : std::uint32_t { gates, to_lanes, to_sliced, gather };
+
+struct signature {
+  layout takes;
+  layout gives;
+};
+
+constexpr signature signature_of(kernel k) {
+  return {k == kernel::gates || k == kernel::to_lanes ? layout::sliced : layout::lanes,
+          k == kernel::gates || k == kernel::to_sliced ? layout::sliced : layout::lanes};
+}
+
+/// One kernel call on a block.
+struct block_step {
+  kernel kind;
+  /// A run of gates of one kind; for other kernels, the operands in `slots`, before the results.
+  std::uint32_t first;
+  std::uint32_t count;
+  std::uint32_t results;
+  /// A gather reads byte `offset + (index << entry_shift)` of the table that starts at `word`.
+  std::uint32_t word;
+  std::uint32_t offset;
+  std::uint32_t entry_shift;
+};
+
+/// `weight * (state[word] >> shift & mask)`: some neighbouring bits of one row's state.
+struct term {
+  std::uint32_t word;
+  std::uint32_t shift;
+  std::uint32_t mask;
+  std::uint32_t weight;
+};
+
+enum class row_kernel : std::uint32_t {
+  tables,  ///< One narrow table's output bit in each vector lane.
+  sum,     ///< `constant` plus the terms.
+  lookup,  ///< The terms add up to an address in the table at word `constant`, of `bits` bits.
+  argmax,  ///< Of consecutive state words.
+};
+
+/// One kernel call on one row. Its result goes to the state from word `result` on.
+struct row_step {
+  row_kernel kind;
+  std::uint32_t result;
+  /// Terms; state words for an argmax; for `tables`, its place in `shuffles` and its source blocks.
+  std::uint32_t first;
+  std::uint32_t count;
+  std::uint32_t constant;
+  std::uint32_t bits;
+};
+
+/// Where an output or the decision is found.
+struct port {
+  std::uint32_t bits;
+  bool is_signed;
+  std::uint32_t first_slot;  ///< In `slots`, after a block.
+  std::uint32_t word;        ///< In the state, after a row.
+};
+
+struct program_sizes {
+  std::uint32_t inputs = 0;
+  std::uint32_t planes = 0;  ///< Bits of the widest input.
+  std::uint32_t outputs = 0;
+  std::uint32_t slots = 0;
+  std::uint32_t input_chunk = 0;  ///< A row's codes become state bits this many at a time.
+  std::uint32_t state_words = 0;
+  std::uint32_t decision_steps = 0;  ///< Row steps past these serve only the other outputs.
+  std::uint32_t few_rows = 0;        ///< Up to this many are quicker one by one than as a block.
+
+  /// One bit of every input for a block, before the transposition, with room to read past it.
+  constexpr std::size_t plane_bytes() const { return (std::size_t{inputs} + 1) * slot_bytes; }
+  constexpr std::size_t row_scratch_bytes() const { return std::size_t{state_words} * 4; }
+  /// With room to align it.
+  constexpr std::size_t scratch_bytes() const {
+    std::size_t const block = slots * slot_bytes + (planes < 8 ? planes : 8) * plane_bytes();
+    return (block > row_scratch_bytes() ? block : row_scratch_bytes()) + slot_bytes;
+  }
+};
+
+template <template <class> class Array>
+struct basic_program {
+  program_sizes sizes;
+  Array<gate> gates;  ///< Nets are slots here. Slots 0 and 1 hold the constants.
+  Array<block_step> block_steps;
+  Array<std::uint32_t> slots;  ///< Starts with the slot of each input bit, plane by plane.
+  Array<row_step> row_steps;
+  Array<term> terms;
+  Array<std::uint64_t> shuffles;
+  Array<port> ports;  ///< The outputs, then the decision if there is one.
+  /// Each input's largest code, repeated for one more slot's length.
+  Array<std::uint16_t> limits;
+  Array<std::uint8_t> byte_limits;
+};
+
+template <class T>
+using array_view = std::span<T const>;
+template <class T>
+using array_buffer = buffer<T>;
+
+using owned_program = basic_program<array_buffer>;
+using program = basic_program<array_view>;
+
+/// The same program with each array passed through `convert`.
+template <template <class> class To, template <class> class From>
+constexpr basic_program<To> convert_arrays(basic_program<From> const& p, auto convert) {
+  return {p.sizes,
+          convert(p.gates),
+          convert(p.block_steps),
+          convert(p.slots),
+          convert(p.row_steps),
+          convert(p.terms),
+          convert(p.shuffles),
+          convert(p.ports),
+          convert(p.limits),
+          convert(p.byte_limits)};
+}
+
+constexpr program view_of(owned_program const& p) {
+  return convert_arrays<array_view>(p, [](auto const& array) { return array.span(); });
+}
+
+}  // namespace hardwire::cpu::detail

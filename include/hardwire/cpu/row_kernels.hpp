@@ -1,0 +1,174 @@
+#pragma once
+
+#include <hardwire/circuit/encoder.hpp>
+#include <hardwire/circuit/table.hpp>
+#include <hardwire/cpu/program.hpp>
+#include <hardwire/cpu/row_plan.hpp>
+#include <hardwire/cpu/simd.hpp>
+#include <hardwire/cpu/transpose.hpp>
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+
+// The path for one row alone. row_plan.hpp describes its state and data.
+namespace hardwire::cpu::detail {
+inline namespace HWY_NAMESPACE {
+
+HWY_INLINE std::uint32_t read_word(std::uint8_t const* state, std::size_t word) {
+  std::uint32_t value = 0;
+  std::memcpy(&value, state + 4 * word, 4);
+  return value;
+}
+
+HWY_INLINE void write_word(std::uint8_t* state, std::size_t word, std::uint32_t value) {
+  std::memcpy(state + 4 * word, &value, 4);
+}
+
+#if HARDWIRE_HAS_BYTE_SHUFFLES
+
+template <class Tag, input_code Code>
+HWY_INLINE void pack_chunks(Tag tag, program const& p, Code const* codes, std::uint8_t* state) {
+  constexpr std::size_t chunk = hn::MaxLanes(Tag{});
+  std::size_t const inputs = p.sizes.inputs;
+  std::size_t const planes = p.sizes.planes;
+  std::size_t const plane_bytes = (inputs + chunk - 1) / chunk * chunk / 8;
+  for (std::size_t at = 0; at < inputs; at += chunk) {
+    std::size_t const from = inputs < chunk ? 0 : std::min(at, inputs - chunk);
+    for (std::uint32_t shift = 0; shift < planes; shift += 8) {
+      hn::Vec<Tag> v;
+      if (sizeof(Code) == 1 && shift == 0 && inputs >= chunk) {
+        v = hn::Min(hn::LoadU(tag, reinterpret_cast<std::uint8_t const*>(codes + from)),
+                    hn::LoadU(tag, p.byte_limits.data() + from));
+      } else {
+        std::uint8_t narrowed[vector_bytes];
+        narrow_codes(codes + from, std::min(chunk, inputs), p.limits.data() + from, shift,
+                     narrowed);
+        v = hn::LoadU(tag, narrowed);
+      }
+      auto bit = hn::Set(tag, 1);
+      for (std::size_t plane = shift; plane < std::min<std::size_t>(planes, shift + 8); ++plane) {
+        std::uint8_t bits[8];
+        hn::StoreMaskBits(tag, hn::TestBit(v, bit), bits);
+        std::memcpy(state + plane * plane_bytes + at / 8, bits, chunk / 8);
+        bit = bit + bit;
+      }
+    }
+  }
+}
+
+using lane_mask = hn::Mask<decltype(bytes)>;
+
+template <std::uint32_t Bits>
+HWY_INLINE vector choose_byte(lane_mask const* address, std::uint8_t const* table) {
+  if constexpr (Bits == 0)
+    return load(table);
+  else
+    return hn::IfThenElse(address[Bits - 1],
+                          choose_byte<Bits - 1>(address, table + (vector_bytes << (Bits - 1))),
+                          choose_byte<Bits - 1>(address, table));
+}
+
+template <std::uint32_t AddressBits>
+HWY_INLINE void run_tables(std::uint64_t const* blocks, std::size_t sources, std::uint8_t* state,
+                           std::size_t result) {
+  constexpr std::size_t vector_words = vector_bytes / 8;
+  auto const* const data = reinterpret_cast<std::uint8_t const*>(
+      blocks + (sources + vector_words - 1) / vector_words * vector_words);
+  std::size_t const pin_bytes = (sources + 1) * vector_bytes;
+
+  vector picked[AddressBits];
+#pragma GCC unroll 16
+  for (vector& v : picked) v = splat(0);
+  for (std::size_t b = 0; b < sources; ++b) {
+    vector const block = hn::LoadDup128(bytes, state + blocks[b] * (state_block_bits / 8));
+#pragma GCC unroll 16
+    for (std::size_t i = 0; i < AddressBits; ++i)
+      picked[i] = picked[i] | hn::TableLookupBytesOr0(
+                                  block, load(data + i * pin_bytes + (b + 1) * vector_bytes));
+  }
+  lane_mask address[AddressBits];
+#pragma GCC unroll 16
+  for (std::size_t i = 0; i < AddressBits; ++i)
+    address[i] = hn::TestBit(picked[i], load(data + i * pin_bytes));
+
+  // The low three address bits choose a bit, and the others the byte that holds it.
+  vector const bit = hn::IfThenElse(address[0], splat(0xaa), splat(0x55)) &
+                     hn::IfThenElse(address[1], splat(0xcc), splat(0x33)) &
+                     hn::IfThenElse(address[2], splat(0xf0), splat(0x0f));
+  vector const byte = choose_byte<AddressBits - 3>(address + 3, data + AddressBits * pin_bytes);
+  std::uint8_t bits[8];
+  hn::StoreMaskBits(bytes, hn::TestBit(byte, bit), bits);
+  std::memcpy(state + 4 * result, bits, vector_bytes / 8);
+}
+
+template <std::uint32_t AddressBits = 3>
+HWY_INLINE void dispatch_tables(row_step const& step, std::uint64_t const* shuffles,
+                                std::uint8_t* state) {
+  if (step.bits == AddressBits)
+    run_tables<AddressBits>(shuffles + step.first, step.count, state, step.result);
+  else if constexpr (AddressBits < max_shuffled_address_bits)
+    dispatch_tables<AddressBits + 1>(step, shuffles, state);
+}
+
+#endif
+
+template <input_code Code>
+HWY_INLINE void pack_row(program const& p, Code const* codes, std::uint8_t* state) {
+#if HARDWIRE_HAS_BYTE_SHUFFLES
+  if (p.sizes.input_chunk == 16)
+    pack_chunks(hn::Full128<std::uint8_t>{}, p, codes, state);
+  else
+    pack_chunks(bytes, p, codes, state);
+#else
+  for (std::size_t i = 0; i < p.sizes.inputs; ++i)
+    write_word(state, i, std::min<std::uint16_t>(codes[i], p.limits[i]));
+#endif
+}
+
+HWY_INLINE std::uint32_t add_terms(term const* terms, std::uint32_t count,
+                                   std::uint8_t const* state) {
+  std::uint32_t total = 0;
+  for (std::uint32_t i = 0; i < count; ++i)
+    total += (read_word(state, terms[i].word) >> terms[i].shift & terms[i].mask) * terms[i].weight;
+  return total;
+}
+
+HWY_INLINE std::uint32_t argmax_words(std::uint8_t const* state, std::uint32_t first,
+                                      std::uint32_t count) {
+  // The index rides below the score, inverted, so one maximum with no branch finds the lowest.
+  std::int64_t best = INT64_MIN;
+  for (std::uint32_t i = 0; i < count; ++i)
+    best = std::max(
+        best, std::int64_t{static_cast<std::int32_t>(read_word(state, first + i))} << 32 | ~i);
+  return ~static_cast<std::uint32_t>(best);
+}
+
+HWY_INLINE void run_row_step(program const& p, row_step const step, std::uint64_t const* tables,
+                             std::uint8_t* state) {
+  switch (step.kind) {
+    case row_kernel::tables:
+#if HARDWIRE_HAS_BYTE_SHUFFLES
+      dispatch_tables(step, p.shuffles.data(), state);
+#endif
+      return;
+    case row_kernel::sum:
+      return write_word(state, step.result,
+                        step.constant + add_terms(p.terms.data() + step.first, step.count, state));
+    case row_kernel::lookup:
+      return write_word(state, step.result,
+                        table_entry(tables + step.constant, step.bits,
+                                    add_terms(p.terms.data() + step.first, step.count, state)));
+    case row_kernel::argmax:
+      return write_word(state, step.result, argmax_words(state, step.first, step.count));
+  }
+}
+
+inline void interpret_row(program const& p, std::span<row_step const> steps,
+                          std::uint64_t const* tables, std::uint8_t* state) {
+  for (row_step const& step : steps) run_row_step(p, step, tables, state);
+}
+
+}  // namespace HWY_NAMESPACE
+}  // namespace hardwire::cpu::detail

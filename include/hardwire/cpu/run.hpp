@@ -1,0 +1,115 @@
+#pragma once
+
+#include <hardwire/cpu/program.hpp>
+#include <hardwire/cpu/row_kernels.hpp>
+#include <hardwire/cpu/simd.hpp>
+#include <hardwire/cpu/status.hpp>
+#include <hardwire/cpu/transpose.hpp>
+
+#include <algorithm>
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <limits>
+#include <span>
+
+// What the engines share: the checks, and the way from rows to results around the steps.
+namespace hardwire::cpu::detail {
+inline namespace HWY_NAMESPACE {
+
+/// Runs a program's steps on scratch space. `run_row(state, true)` may stop at the decision.
+template <class T>
+concept step_runner = requires(T const& runner, std::uint8_t* scratch) {
+  { runner.steps() } -> std::same_as<program const&>;
+  runner.run_block(scratch);
+  runner.run_row(scratch, true);
+};
+
+enum class wanted { decision, outputs };
+
+template <wanted Wanted>
+constexpr std::span<port const> ports_of(program const& p) {
+  return Wanted == wanted::outputs ? p.ports.first(p.sizes.outputs)
+                                   : p.ports.subspan(p.sizes.outputs);
+}
+
+template <std::integral Value>
+constexpr bool holds(port const& from) {
+  using limits = std::numeric_limits<Value>;
+  return (limits::is_signed || !from.is_signed) &&
+         from.bits <= limits::digits + (from.is_signed ? 1U : 0U);
+}
+
+template <wanted Wanted, std::integral Value>
+constexpr status check_call(program const& p, std::size_t codes, std::size_t results,
+                            std::size_t rows) {
+  auto const ports = ports_of<Wanted>(p);
+  if (p.sizes.inputs == 0) return status::faulty_circuit;
+  if (ports.empty()) return status::no_decision;
+  if (codes != rows * p.sizes.inputs || results != rows * ports.size()) return status::wrong_size;
+  if constexpr (std::numeric_limits<Value>::digits < 31 ||
+                (Wanted == wanted::outputs && std::unsigned_integral<Value>))
+    if (!std::all_of(ports.begin(), ports.end(), holds<Value>)) return status::narrow_type;
+  return status::ok;
+}
+
+/// `state` has `row_scratch_bytes()`.
+template <wanted Wanted, input_code Code, std::integral Value>
+HWY_INLINE status run_one(step_runner auto const& runner, std::span<Code const> codes,
+                          std::span<Value> results, std::uint8_t* state) {
+  program const& p = runner.steps();
+  if (status const s = check_call<Wanted, Value>(p, codes.size(), results.size(), 1);
+      s != status::ok)
+    return s;
+  pack_row(p, codes.data(), state);
+  runner.run_row(state, Wanted == wanted::decision);
+  Value* to = results.data();
+  for (port const& from : ports_of<Wanted>(p))
+    *to++ = static_cast<Value>(static_cast<std::int32_t>(read_word(state, from.word)));
+  return status::ok;
+}
+
+template <wanted Wanted, input_code Code, std::integral Value>
+status run_many(step_runner auto const& runner, std::span<Code const> codes,
+                std::span<Value> results, std::span<std::byte> space) {
+  program const& p = runner.steps();
+  std::size_t const inputs = p.sizes.inputs;
+  std::size_t const rows = inputs == 0 ? 0 : codes.size() / inputs;
+  if (status const s = check_call<Wanted, Value>(p, codes.size(), results.size(), rows);
+      s != status::ok)
+    return s;
+  if (space.size() < p.sizes.scratch_bytes()) return status::small_scratch;
+  auto* scratch = reinterpret_cast<std::uint8_t*>(space.data());
+  scratch += (0 - reinterpret_cast<std::uintptr_t>(scratch)) % slot_bytes;
+
+  auto const ports = ports_of<Wanted>(p);
+  std::memset(scratch + low * slot_bytes, 0, slot_bytes);
+  std::memset(scratch + high * slot_bytes, 0xff, slot_bytes);
+  std::size_t row = 0;
+  while (rows - row > p.sizes.few_rows) {
+    std::size_t const count = std::min(block_rows, rows - row);
+    slice_inputs(p, codes.data() + row * inputs, count, scratch);
+    runner.run_block(scratch);
+    for (std::size_t i = 0; i < ports.size(); ++i)
+      write_port(p, ports[i], scratch, count, results.data() + row * ports.size() + i,
+                 ports.size());
+    row += count;
+  }
+  for (; row < rows; ++row)
+    run_one<Wanted>(runner, codes.subspan(row * inputs, inputs),
+                    results.subspan(row * ports.size(), ports.size()), scratch);
+  return status::ok;
+}
+
+constexpr auto code_span(code_range auto const& codes) {
+  return std::span<std::ranges::range_value_t<decltype(codes)> const>(codes);
+}
+
+template <result_range Results>
+constexpr auto result_span(Results& results) {
+  return std::span<std::ranges::range_value_t<Results>>(results);
+}
+
+}  // namespace HWY_NAMESPACE
+}  // namespace hardwire::cpu::detail

@@ -1,0 +1,109 @@
+#pragma once
+
+// With -march=native on the newest x86 processors, Highway 1.0 picks this target and then stops
+// with "Logic error" unless it was asked for.
+#if defined(__AVX512VBMI2__) && !defined(HWY_WANT_AVX3_DL)
+#define HWY_WANT_AVX3_DL
+#endif
+
+#include <hwy/highway.h>
+
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+
+// Code that depends on the vector width lives in an inline namespace named after Highway's target,
+// so that units compiled with different flags can share a program.
+namespace hardwire::cpu::detail {
+inline namespace HWY_NAMESPACE {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+static_assert(std::endian::native == std::endian::little,
+              "hardwire: the CPU engines read tables in place, which needs a little-endian target");
+
+#if HWY_TARGET != HWY_SCALAR && HWY_TARGET != HWY_EMU128 && !HWY_HAVE_SCALABLE
+#define HARDWIRE_HAS_BYTE_SHUFFLES 1
+
+inline constexpr hn::ScalableTag<std::uint8_t> bytes;
+inline constexpr hn::ScalableTag<std::uint64_t> words;
+using vector = hn::Vec<decltype(bytes)>;
+
+HWY_INLINE vector load(std::uint8_t const* from) { return hn::LoadU(bytes, from); }
+HWY_INLINE void store(vector v, std::uint8_t* to) { hn::StoreU(v, bytes, to); }
+HWY_INLINE vector splat(std::uint8_t byte) { return hn::Set(bytes, byte); }
+HWY_INLINE vector min_bytes(vector a, vector b) { return hn::Min(a, b); }
+HWY_INLINE vector zip_lower(vector a, vector b) { return hn::InterleaveLower(bytes, a, b); }
+HWY_INLINE vector zip_upper(vector a, vector b) { return hn::InterleaveUpper(bytes, a, b); }
+
+/// Bits cross from byte to byte: callers mask them.
+template <int Bits>
+HWY_INLINE vector shift_up(vector v) {
+  return hn::BitCast(bytes, hn::ShiftLeft<Bits>(hn::BitCast(words, v)));
+}
+template <int Bits>
+HWY_INLINE vector shift_down(vector v) {
+  return hn::BitCast(bytes, hn::ShiftRight<Bits>(hn::BitCast(words, v)));
+}
+
+/// Each 16 bytes of the vector from `stride` further on.
+template <class Tag = hn::ScalableTag<std::uint8_t>>
+HWY_INLINE hn::Vec<Tag> load_blocks(std::uint8_t const* from, std::size_t stride) {
+  constexpr std::size_t blocks = hn::MaxLanes(Tag{}) / 16;
+  if constexpr (blocks == 1)
+    return hn::LoadU(Tag{}, from);
+  else
+    return hn::Combine(Tag{}, load_blocks<hn::Half<Tag>>(from + blocks / 2 * stride, stride),
+                       load_blocks<hn::Half<Tag>>(from, stride));
+}
+
+#else
+// Without target flags Highway has one lane, and its scalable vectors cannot be kept in arrays.
+// The compiler's own 16-byte vectors still give SSE2 or NEON there.
+#define HARDWIRE_HAS_BYTE_SHUFFLES 0
+
+using vector [[gnu::vector_size(16)]] = std::uint8_t;
+using word_vector [[gnu::vector_size(16)]] = std::uint64_t;
+
+HWY_INLINE vector load(std::uint8_t const* from) {
+  vector v;
+  std::memcpy(&v, from, sizeof v);
+  return v;
+}
+HWY_INLINE void store(vector v, std::uint8_t* to) { std::memcpy(to, &v, sizeof v); }
+HWY_INLINE vector splat(std::uint8_t byte) { return vector{} + byte; }
+HWY_INLINE vector min_bytes(vector a, vector b) { return a < b ? a : b; }
+HWY_INLINE vector zip_lower(vector a, vector b) {
+  return __builtin_shufflevector(a, b, 0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23);
+}
+HWY_INLINE vector zip_upper(vector a, vector b) {
+  return __builtin_shufflevector(a, b, 8, 24, 9, 25, 10, 26, 11, 27, 12, 28, 13, 29, 14, 30, 15,
+                                 31);
+}
+template <int Bits>
+HWY_INLINE vector shift_up(vector v) {
+  return reinterpret_cast<vector>(reinterpret_cast<word_vector>(v) << Bits);
+}
+template <int Bits>
+HWY_INLINE vector shift_down(vector v) {
+  return reinterpret_cast<vector>(reinterpret_cast<word_vector>(v) >> Bits);
+}
+HWY_INLINE vector load_blocks(std::uint8_t const* from, std::size_t /*stride*/) {
+  return load(from);
+}
+
+#endif
+
+inline constexpr std::size_t vector_bytes = sizeof(vector);
+
+/// Lanes of the one-sample path's table kernel; 0 where the target cannot run it.
+inline constexpr std::uint32_t shuffle_lanes = HARDWIRE_HAS_BYTE_SHUFFLES ? vector_bytes : 0;
+
+/// Bitwise. Compilers fuse it into one instruction where the target has one.
+HWY_INLINE vector select(vector choice, vector if_set, vector if_clear) {
+  return if_clear ^ (choice & (if_set ^ if_clear));
+}
+
+}  // namespace HWY_NAMESPACE
+}  // namespace hardwire::cpu::detail

@@ -1,0 +1,60 @@
+#include <hardwire/circuit/random.hpp>
+#include <hardwire/cpu/encode.hpp>
+
+#include "support/catch.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <vector>
+
+namespace hardwire::testing {
+
+TEST_CASE("encoding counts the thresholds reached, at ties, infinities and missing values") {
+  constexpr float infinity = std::numeric_limits<float>::infinity();
+  for (std::uint64_t seed = 0; seed < 60; ++seed) {
+    CAPTURE(seed);
+    generator random{seed};
+    auto const grid = [&] { return static_cast<float>(random.below(20)) - 10; };
+    owned_encoder fitted{.columns = 1 + random.below(50)};
+    for (std::uint32_t i = 0; i < fitted.columns; ++i) {
+      std::vector<float> thresholds(random.below(seed % 10 == 0 ? 255 : 9));
+      std::ranges::generate(thresholds, grid);
+      std::ranges::sort(thresholds);
+      fitted.add_input(seed % 2 == 0 ? i : random.below(fitted.columns), thresholds, grid());
+    }
+    std::size_t const rows = seed % 7 == 0 ? 1 : random.below(300);
+    std::vector<float> values(rows * fitted.columns);
+    float const odd[] = {infinity, -infinity, std::numeric_limits<float>::quiet_NaN(), -0.0F};
+    for (float& value : values) value = random.below(8) == 0 ? odd[random.below(4)] : grid();
+
+    std::vector<std::uint8_t> expected;
+    for (std::size_t r = 0; r < rows; ++r)
+      for (input_rule const& rule : fitted.inputs) {
+        float const raw = values[r * fitted.columns + rule.column];
+        float const x = std::isnan(raw) ? rule.fill : raw;
+        expected.push_back(static_cast<std::uint8_t>(std::ranges::count_if(
+            std::span(fitted.thresholds).subspan(rule.first_threshold, rule.threshold_count),
+            [&](float threshold) { return x >= threshold; })));
+      }
+    std::vector<std::uint8_t> codes(expected.size());
+    std::vector<std::uint16_t> wide(expected.size());
+    REQUIRE(cpu::encode(fitted.view(), values, codes) == cpu::status::ok);
+    REQUIRE(cpu::encode(fitted.view(), values, wide) == cpu::status::ok);
+    REQUIRE(codes == expected);
+    REQUIRE(std::ranges::equal(wide, expected));
+  }
+}
+
+TEST_CASE("encoding refuses rows of the wrong width, and bytes for wider codes") {
+  owned_encoder fitted{.columns = 2};
+  fitted.add_input(1, std::vector<float>(256), 0);
+  std::vector<std::uint16_t> wide(1);
+  CHECK(cpu::encode(fitted.view(), std::vector<float>(3), wide) == cpu::status::wrong_size);
+  CHECK(cpu::encode(fitted.view(), std::vector<float>(2), std::vector<std::uint8_t>(1)) ==
+        cpu::status::narrow_type);
+  CHECK(cpu::encode(fitted.view(), std::vector<float>(2), wide) == cpu::status::ok);
+  CHECK(wide[0] == 256);
+}
+
+}  // namespace hardwire::testing

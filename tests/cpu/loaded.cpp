@@ -1,0 +1,115 @@
+#include <hardwire/cpu/loaded.hpp>
+
+#include "cpu/agreement.hpp"
+
+#include <array>
+#include <thread>
+
+namespace hardwire::testing {
+
+TEST_CASE("the loaded engine equals the reference on random circuits") {
+  constexpr std::array sizes{0U, 1U, 2U, 63U, 64U, 65U, 200U, 511U, 512U, 513U, 1100U};
+  for (std::uint64_t seed = 0; seed < 220; ++seed) {
+    CAPTURE(seed);
+    auto const built = random_circuit(seed, {.max_inputs = seed % 4 == 0 ? 200U : 40U,
+                                             .max_stage_fields = seed % 5 == 0 ? 60U : 10U});
+    circuit const c = built.view();
+    require_agreement(cpu::loaded(c), c, random_codes(c, sizes[seed % sizes.size()], seed));
+  }
+}
+
+TEST_CASE("inputs of up to 16 bits work, from either code type") {
+  for (std::uint64_t seed = 0; seed < 30; ++seed) {
+    CAPTURE(seed);
+    auto const built = random_circuit(seed, {.max_inputs = 100, .max_input_bits = 16});
+    circuit const c = built.view();
+    cpu::loaded const engine(c);
+    require_agreement(engine, c, random_codes<std::uint16_t>(c, 700, seed));
+    require_agreement(engine, c, random_codes<std::uint8_t>(c, 700, seed));
+  }
+}
+
+TEST_CASE("tables of every address width and entry size are read whole") {
+  generator random{5};
+  for (std::uint32_t address_bits = 0; address_bits <= max_address_bits; ++address_bits) {
+    CAPTURE(address_bits);
+    owned_circuit built;
+    std::vector<std::uint32_t> address;
+    for (std::uint32_t i = 0; i < max_address_bits; ++i)
+      address.push_back(wire(built.add_input(1), 0));
+    built.begin_stage(stage_kind::lookup, "tables", 0);
+    for (std::uint32_t const bits : {31U, 12U, 8U, 3U, 2U, 1U}) {
+      if (address_bits > 17 && bits == 12) continue;
+      std::uint32_t const index =
+          built.add_lookup(std::span(address).first(address_bits), bits, bits == 12);
+      for (std::uint32_t w = 0; w < table_words(address_bits, bits); ++w)
+        built.table(index)[w] = random.next();
+      built.add_output(index);
+      built.set_decision(index);
+    }
+    circuit const c = built.view();
+    require_agreement(cpu::loaded(c), c, random_codes(c, 300, address_bits));
+  }
+}
+
+TEST_CASE("a code too large for its input saturates") {
+  for (std::uint64_t seed = 0; seed < 20; ++seed) {
+    auto const built = random_circuit(seed, {.max_inputs = 90, .max_input_bits = 10});
+    circuit const c = built.view();
+    generator random{seed};
+    std::vector<std::uint16_t> wide(std::size_t{600} * c.inputs);
+    for (auto& code : wide)
+      code = static_cast<std::uint16_t>(random.next() >> (48 + random.below(16)));
+    cpu::loaded const engine(c);
+    require_agreement(engine, c, wide);
+    require_agreement(engine, c, std::vector<std::uint8_t>(wide.begin(), wide.end()));
+  }
+}
+
+TEST_CASE("a call that cannot be right is refused and writes nothing") {
+  owned_circuit built;
+  std::vector<std::uint32_t> scores(300);
+  for (auto& score : scores) score = built.add_input(2);
+  built.begin_stage(stage_kind::argmax, "decision", 0);
+  built.add_output(built.add_argmax(scores));
+  std::vector<std::uint8_t> codes(600);
+  codes[299] = 1;
+  std::vector<std::uint16_t> classes(2, 7);
+
+  CHECK(cpu::loaded(built.view()).predict(codes, classes) == cpu::status::no_decision);
+  built.set_decision(300);
+  cpu::loaded const engine(built.view());
+  CHECK(engine.predict(std::span(codes).first(599), classes) == cpu::status::wrong_size);
+  CHECK(engine.predict(codes, std::span(classes).first(1)) == cpu::status::wrong_size);
+  CHECK(engine.predict(codes, std::vector<std::uint8_t>(2)) == cpu::status::narrow_type);
+  CHECK(engine.predict_one(codes) == cpu::no_class);
+  std::vector<std::byte> scratch(engine.scratch_bytes());
+  CHECK(engine.predict(codes, classes, std::span(scratch).subspan(1)) ==
+        cpu::status::small_scratch);
+  CHECK(cpu::loaded(circuit{}).predict(codes, classes) == cpu::status::faulty_circuit);
+  CHECK(classes == std::vector<std::uint16_t>{7, 7});
+
+  CHECK(engine.predict(codes, classes, scratch) == cpu::status::ok);
+  CHECK(classes == std::vector<std::uint16_t>{299, 0});
+}
+
+TEST_CASE("threads share one loaded engine") {
+  auto const built = random_circuit(3, {.max_stage_fields = 60});
+  circuit const c = built.view();
+  cpu::loaded const engine(c);
+  std::array<std::vector<std::int32_t>, 4> outputs;
+  {
+    std::vector<std::jthread> threads;
+    threads.reserve(outputs.size());
+    for (std::size_t t = 0; t < outputs.size(); ++t)
+      threads.emplace_back([&, t] {
+        auto const codes = random_codes(c, 1025, t);
+        outputs[t].resize(1025 * c.outputs.size());
+        for (int repeat = 0; repeat < 50; ++repeat) engine.evaluate(codes, outputs[t]);
+      });
+  }
+  for (std::size_t t = 0; t < outputs.size(); ++t)
+    CHECK(outputs[t] == reference_outputs(c, random_codes(c, 1025, t)));
+}
+
+}  // namespace hardwire::testing
