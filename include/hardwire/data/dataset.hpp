@@ -12,8 +12,8 @@ namespace hardwire {
 /// Rows of raw features in memory, with their classes.
 struct dataset {
   std::size_t columns = 0;
-  std::vector<float> values;              ///< Row-major. NaN is a missing cell.
-  std::vector<std::uint32_t> labels;      ///< An index into `class_names` a row; empty if unlabelled.
+  std::vector<float> values;          ///< Row-major. NaN is a missing cell.
+  std::vector<std::uint32_t> labels;  ///< An index into `class_names` a row; empty if unlabelled.
   std::vector<std::string> column_names;  ///< Empty where the source had none.
   std::string label_name;                 ///< Likewise.
   std::vector<std::string> class_names;

@@ -1,0 +1,118 @@
+#pragma once
+
+#include <hardwire/circuit/random.hpp>
+#include <hardwire/data/dataset.hpp>
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <numeric>
+#include <span>
+#include <unordered_map>
+#include <utility>
+#include <vector>
+
+namespace hardwire {
+
+/// Some rows of a data set, by index.
+using row_list = std::vector<std::uint32_t>;
+
+inline row_list all_rows(dataset const& data) {
+  row_list rows(data.rows());
+  std::iota(rows.begin(), rows.end(), 0U);
+  return rows;
+}
+
+/// Equal for rows of equal features. Missing cells are equal to one another, as are 0 and -0.
+inline std::uint64_t row_hash(std::span<float const> row) {
+  std::uint64_t hash = 0;
+  for (float const value : row) {
+    std::uint32_t const bits = std::isnan(value) ? ~0U : std::bit_cast<std::uint32_t>(value + 0.0F);
+    hash = generator{hash ^ bits}.next();
+  }
+  return hash;
+}
+
+struct row_split {
+  row_list kept;
+  row_list held_out;
+};
+
+/// Labelled rows dealt into parts with like shares of each class. Rows that repeat one another's
+/// features stay together, since a model scored on a copy of a training row is flattered.
+class folds {
+ public:
+  folds(dataset const& data, row_list rows, std::uint32_t count, generator random)
+      : rows_(std::move(rows)), fold_of_(rows_.size()) {
+    std::vector<group> groups;
+    std::unordered_map<std::uint64_t, std::uint32_t> known(rows_.size());
+    std::vector<std::uint32_t> group_of;
+    for (std::uint32_t const row : rows_) {
+      auto const [place, is_new] =
+          known.try_emplace(row_hash(data.row(row)), static_cast<std::uint32_t>(groups.size()));
+      if (is_new) groups.push_back({.label = data.labels[row]});
+      ++groups[place->second].size;
+      group_of.push_back(place->second);
+    }
+    deal(groups, data.class_names.size(), count, random);
+    for (std::size_t i = 0; i < rows_.size(); ++i) fold_of_[i] = groups[group_of[i]].fold;
+  }
+
+  /// Fold 0 is the last to be dealt to, so it never takes the only row of a class.
+  row_split hold_out(std::uint32_t fold) const {
+    row_split split;
+    for (std::size_t i = 0; i < rows_.size(); ++i)
+      (fold_of_[i] == fold ? split.held_out : split.kept).push_back(rows_[i]);
+    return split;
+  }
+
+ private:
+  struct group {
+    std::uint32_t label = 0;
+    std::uint32_t size = 0;
+    std::uint32_t fold = 0;
+  };
+
+  /// Each group goes to the fold that has least of its class.
+  static void deal(std::vector<group>& groups, std::size_t classes, std::uint32_t count,
+                   generator random) {
+    std::vector<group*> order;
+    order.reserve(groups.size());
+    for (group& g : groups) order.push_back(&g);
+    random.shuffle(order);
+    std::vector<std::size_t> of_class(classes * count);
+    for (group* const g : order) {
+      std::size_t* const sizes = &of_class[std::size_t{g->label} * count];
+      g->fold = count - 1;
+      for (std::uint32_t fold = count - 1; fold-- > 0;)
+        if (sizes[fold] < sizes[g->fold]) g->fold = fold;
+      sizes[g->fold] += g->size;
+    }
+  }
+
+  row_list rows_;
+  std::vector<std::uint32_t> fold_of_;
+};
+
+/// Holds out about `share` of the rows, which is at most a half.
+inline row_split split_rows(dataset const& data, row_list rows, float share, generator random) {
+  if (share <= 0) return {std::move(rows), {}};
+  auto const count = static_cast<std::uint32_t>(std::lround(std::clamp(1 / share, 2.0F, 1000.0F)));
+  return folds(data, std::move(rows), count, random).hold_out(0);
+}
+
+/// The rows of `test` whose features occur nowhere in `training`.
+inline row_list unseen_rows(dataset const& test, dataset const& training) {
+  std::vector<std::uint64_t> seen(training.rows());
+  for (std::size_t row = 0; row < seen.size(); ++row) seen[row] = row_hash(training.row(row));
+  std::sort(seen.begin(), seen.end());
+  row_list rows = all_rows(test);
+  std::erase_if(rows, [&](std::uint32_t row) {
+    return std::binary_search(seen.begin(), seen.end(), row_hash(test.row(row)));
+  });
+  return rows;
+}
+
+}  // namespace hardwire

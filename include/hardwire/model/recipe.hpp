@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+
+namespace hardwire {
+
+/// How a model is trained. A model type may carry its own:
+///
+///     struct jets : classifier<...> { static constexpr hardwire::recipe recipe{.epochs = 50}; };
+struct recipe {
+  /// Passes over the training rows. 0 chooses by the number of rows.
+  std::uint32_t epochs = 0;
+  /// Rows a step, a multiple of 128. Each 128 are one thread's work.
+  std::uint32_t batch = 256;
+  /// AdamW's at the start. It falls to 0 along half a cosine.
+  float learning_rate = 0.03F;
+  float weight_decay = 0.1F;
+  /// The share of input codes that each step replaces by another row's, against overfitting.
+  float input_noise = 0.04F;
+  /// The share of rows set aside to choose the epoch, up to 0.5. With 0 the last epoch is kept.
+  float validation = 0.1F;
+};
+
+template <class Model>
+inline constexpr recipe recipe_of{};
+
+template <class Model>
+  requires requires { Model::recipe; }
+inline constexpr recipe recipe_of<Model> = Model::recipe;
+
+}  // namespace hardwire

@@ -1,0 +1,174 @@
+#pragma once
+
+#include <hardwire/circuit/error.hpp>
+#include <hardwire/circuit/random.hpp>
+#include <hardwire/data/coded_rows.hpp>
+#include <hardwire/model/recipe.hpp>
+#include <hardwire/train/checkpoint.hpp>
+#include <hardwire/train/learner.hpp>
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <vector>
+
+namespace hardwire::train {
+
+struct progress {
+  double done = 0;          ///< From 0 to 1.
+  double resumed = 0;       ///< The part of `done` that came from a checkpoint.
+  std::uint32_t epoch = 0;  ///< From 1.
+  std::uint32_t epochs = 0;
+  float loss = 0;                            ///< The mean of this epoch so far.
+  std::optional<float> validation_accuracy;  ///< The latest, of the floating-point model.
+};
+
+/// Either may be empty. An exception from one ends training and reaches the caller.
+struct callbacks {
+  std::function<void(progress const&)> on_progress;
+  std::function<void(checkpoint const&)> on_checkpoint;
+};
+
+/// One entry for each review. A run is reviewed after every epoch, or 50 times if it has more.
+struct curves {
+  std::vector<std::uint32_t> epoch;
+  std::vector<float> loss;
+  std::vector<float> validation_accuracy;  ///< Empty without validation rows.
+  std::uint32_t chosen_epoch = 0;
+};
+
+/// The recipe's, or else about 20,000 steps' worth.
+inline std::uint32_t epochs_for(recipe const& how, std::size_t rows) {
+  if (how.epochs != 0) return how.epochs;
+  return static_cast<std::uint32_t>(
+      std::clamp<std::size_t>(std::size_t{20'000} * how.batch / rows, 10, 500));
+}
+
+/// Runs a learner through its epochs and leaves it with the chosen epoch's parameters. Every draw
+/// depends on the seed and the epoch alone, so a resumed run repeats an uninterrupted one.
+class epoch_loop {
+ public:
+  epoch_loop(learner& student, std::size_t training_rows, coded_rows const& validation,
+             recipe const& how, generator random)
+      : student_(student),
+        validation_(validation),
+        random_(random),
+        rows_(training_rows),
+        batch_(how.batch),
+        epochs_(epochs_for(how, training_rows)),
+        best_(student.state().parameters) {}
+
+  void resume(checkpoint const& saved) {
+    std::vector<std::uint32_t> position(1);
+    detail::restore(saved, "epoch", position);
+    if (position[0] > epochs_) throw error("the checkpoint is past this recipe's last epoch");
+    while (epoch_ < position[0])
+      if (is_reviewed(++epoch_)) curves_.epoch.push_back(epoch_);
+    curves_.loss.resize(curves_.epoch.size());
+    if (validation_.rows() > 0) curves_.validation_accuracy.resize(curves_.epoch.size());
+    each_array([&](char const* name, auto& values) { detail::restore(saved, name, values); });
+    resumed_ = static_cast<double>(epoch_) / epochs_;
+  }
+
+  curves run(callbacks const& tell) {
+    while (epoch_ < epochs_) {
+      float const loss = run_epoch(tell);
+      if (!std::isfinite(loss)) throw error("training diverged; lower the recipe's learning_rate");
+      if (is_reviewed(++epoch_)) {
+        review(loss);
+        if (tell.on_checkpoint) tell.on_checkpoint(save());
+      }
+      report(tell, epoch_, epoch_, loss);
+    }
+    choose();
+    return curves_;
+  }
+
+ private:
+  bool is_reviewed(std::uint32_t epoch) const {
+    return (epochs_ - epoch) % ((epochs_ + 49) / 50) == 0;
+  }
+
+  float run_epoch(callbacks const& tell) {
+    auto order = learner::in_order(rows_);
+    random_.fork(epoch_).shuffle(order);
+    std::size_t const steps = (rows_ + batch_ - 1) / batch_;
+    double loss = 0;
+    for (std::size_t step = 0; step < steps; ++step) {
+      auto const taken = static_cast<double>(step);
+      if (step % 256 == 255)
+        report(tell, epoch_ + 1, epoch_ + taken / static_cast<double>(steps),
+               static_cast<float>(loss / taken));
+      loss += student_.step(order, step * batch_, epoch_ * steps + step, epochs_ * steps);
+    }
+    return static_cast<float>(loss / static_cast<double>(steps));
+  }
+
+  void report(callbacks const& tell, std::uint32_t epoch, double epochs_done, float loss) const {
+    if (!tell.on_progress) return;
+    progress now{epochs_done / epochs_, resumed_, epoch, epochs_, loss};
+    if (!curves_.validation_accuracy.empty())
+      now.validation_accuracy = curves_.validation_accuracy.back();
+    tell.on_progress(now);
+  }
+
+  void review(float loss) {
+    curves_.epoch.push_back(epoch_);
+    curves_.loss.push_back(loss);
+    if (validation_.rows() == 0) return;
+    auto& accuracy = curves_.validation_accuracy;
+    accuracy.push_back(
+        static_cast<float>(student_.count_correct(validation_, student_.calibrate()).accuracy()));
+    if (best_review() == accuracy.size() - 1) best_ = student_.state().parameters;
+  }
+
+  /// The latest of the most accurate.
+  std::size_t best_review() const {
+    auto const& accuracy = curves_.validation_accuracy;
+    return static_cast<std::size_t>(accuracy.rend() -
+                                    std::max_element(accuracy.rbegin(), accuracy.rend()) - 1);
+  }
+
+  /// The best of 50 noisy scores is mostly luck, so it must beat the last by two standard errors.
+  void choose() {
+    curves_.chosen_epoch = epochs_;
+    if (validation_.rows() == 0) return;
+    double const last = curves_.validation_accuracy.back();
+    double const noise = std::sqrt(last * (1 - last) / static_cast<double>(validation_.rows()));
+    if (curves_.validation_accuracy[best_review()] <= last + 2 * noise) return;
+    curves_.chosen_epoch = curves_.epoch[best_review()];
+    student_.state().parameters = best_;
+  }
+
+  template <class Visit>
+  void each_array(Visit const& visit) {
+    visit("parameters", student_.state().parameters);
+    visit("mean", student_.state().mean);
+    visit("mean_square", student_.state().mean_square);
+    visit("best", best_);
+    visit("loss", curves_.loss);
+    if (validation_.rows() > 0) visit("validation_accuracy", curves_.validation_accuracy);
+  }
+
+  checkpoint save() {
+    checkpoint saved{{"epoch", detail::flat_array(std::vector{epoch_})}};
+    each_array([&](char const* name, auto& values) { saved[name] = detail::flat_array(values); });
+    return saved;
+  }
+
+  learner& student_;
+  coded_rows const& validation_;
+  generator random_;
+  std::size_t rows_;
+  std::size_t batch_;
+  std::uint32_t epochs_;
+  std::uint32_t epoch_ = 0;  ///< Those finished.
+  double resumed_ = 0;
+  std::vector<float> best_;
+  curves curves_;
+};
+
+}  // namespace hardwire::train

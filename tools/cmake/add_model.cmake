@@ -1,0 +1,73 @@
+# hardwire_add_model(<name> HEADER <file> TYPE <type> [WEIGHTS <file>] [EXCLUDE_FROM_ALL])
+#
+# Adds the programs train_<name> and emit_<name> for the model <type>, which HEADER declares.
+# emit_<name> is built from the header that `train_<name> --header` writes. That is looked for at
+# WEIGHTS, by default <name>_weights.hpp beside HEADER; until it exists, emit_<name> says so.
+
+include_guard(GLOBAL)
+
+option(HARDWIRE_NATIVE "Compile for this machine's processor" ON)
+
+# The drivers hold all of training and emitting. Each is compiled once, for all models.
+function(_hardwire_add_driver kind source)
+  if(TARGET hardwire_${kind}_driver)
+    return()
+  endif()
+  foreach(library IN LISTS ARGN)
+    if(NOT TARGET ${library})
+      message(FATAL_ERROR "hardwire_add_model needs ${library}, but a library that it uses was not "
+        "found. On Debian or Ubuntu, install libfmt-dev, nlohmann-json3-dev, libtbb-dev, "
+        "zlib1g-dev, libzip-dev, libcsv-dev and pkg-config.")
+    endif()
+  endforeach()
+  find_package(CLI11 CONFIG REQUIRED)
+
+  set(driver hardwire_${kind}_driver)
+  add_library(${driver} STATIC EXCLUDE_FROM_ALL "${drivers}/${source}")
+  target_include_directories(${driver} PUBLIC "${drivers}")
+  target_link_libraries(${driver} PUBLIC hardwire::hardwire PRIVATE ${ARGN} CLI11::CLI11)
+  if(kind STREQUAL "train")
+    # A trainer runs where it is built, and is useless unless optimised.
+    target_compile_options(${driver} PRIVATE "$<$<CONFIG:>:-O2>")
+    if(HARDWIRE_NATIVE AND NOT CMAKE_CROSSCOMPILING AND NOT CMAKE_CXX_FLAGS MATCHES "-m(arch|cpu)=")
+      target_compile_options(${driver} PRIVATE -march=native)
+    endif()
+  endif()
+endfunction()
+
+function(hardwire_add_model name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "EXCLUDE_FROM_ALL" "HEADER;TYPE;WEIGHTS" "")
+  if(NOT DEFINED arg_HEADER OR NOT DEFINED arg_TYPE OR arg_UNPARSED_ARGUMENTS)
+    message(FATAL_ERROR "usage: hardwire_add_model(<name> HEADER <file> TYPE <type> "
+      "[WEIGHTS <file>] [EXCLUDE_FROM_ALL])")
+  endif()
+  if(NOT name MATCHES "^[A-Za-z](_?[A-Za-z0-9])*$")
+    message(FATAL_ERROR "hardwire_add_model: the name \"${name}\" is also used in C++ and Verilog, "
+      "so it must be letters and digits, a letter first, with single underscores between")
+  endif()
+  cmake_path(ABSOLUTE_PATH arg_HEADER NORMALIZE OUTPUT_VARIABLE header)
+  if(NOT EXISTS "${header}")
+    message(FATAL_ERROR "hardwire_add_model: ${header} does not exist")
+  endif()
+  if(DEFINED arg_WEIGHTS)
+    cmake_path(ABSOLUTE_PATH arg_WEIGHTS NORMALIZE OUTPUT_VARIABLE weights)
+  else()
+    cmake_path(REPLACE_FILENAME header ${name}_weights.hpp OUTPUT_VARIABLE weights)
+  endif()
+
+  # Unlike if(EXISTS), a glob is tried again on every build, so the header is noticed once written.
+  string(REGEX REPLACE "([[*?])" "[\\1]" pattern "${weights}")
+  file(GLOB HARDWIRE_IS_TRAINED CONFIGURE_DEPENDS "${pattern}")
+
+  cmake_path(SET drivers NORMALIZE "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/../driver")
+  _hardwire_add_driver(train train.cpp hardwire::train hardwire::io)
+  _hardwire_add_driver(emit model_entry_emit.cpp hardwire::rtl)
+
+  foreach(kind IN ITEMS train emit)
+    set(unit "${CMAKE_CURRENT_BINARY_DIR}/generated/${kind}_${name}.cpp")
+    configure_file("${drivers}/model_entry_${kind}.cpp.in" "${unit}" @ONLY)
+    add_executable(${kind}_${name} "${unit}")
+    target_link_libraries(${kind}_${name} PRIVATE hardwire_${kind}_driver)
+    set_target_properties(${kind}_${name} PROPERTIES EXCLUDE_FROM_ALL ${arg_EXCLUDE_FROM_ALL})
+  endforeach()
+endfunction()

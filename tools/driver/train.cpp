@@ -1,0 +1,139 @@
+// The main of every train_<model>.
+#include "command_line.hpp"
+#include "model_entry.hpp"
+#include "train_checkpoint.hpp"
+#include "train_progress.hpp"
+
+#include <hardwire/io/export_header.hpp>
+#include <hardwire/io/model_file.hpp>
+#include <hardwire/io/read_dataset.hpp>
+#include <hardwire/train/assess.hpp>
+
+#include <fmt/core.h>
+#include <unistd.h>
+#include <CLI/CLI.hpp>
+#include <nlohmann/json.hpp>
+
+#include <chrono>
+#include <filesystem>
+#include <limits>
+#include <string>
+
+namespace hardwire::tools {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct options {
+  std::string data;
+  std::string test;
+  std::string label;
+  std::string out;
+  std::string header;
+  bool json = false;
+  train::fit_params params;
+};
+
+/// Finds out before training, not after it, that a result could not be written or would destroy
+/// an input.
+void prepare_output(fs::path const& path, std::initializer_list<std::string> others) {
+  fs::path const whole = fs::weakly_canonical(fs::absolute(path));
+  for (std::string const& other : others)
+    if (!other.empty() && whole == fs::weakly_canonical(fs::absolute(other)))
+      throw error(fmt::format("{} would be overwritten; give each file its own name", other));
+  if (fs::is_directory(whole) || !whole.has_filename())
+    throw error(fmt::format("{} is a folder; name a file to write", path.string()));
+  fs::create_directories(whole.parent_path());
+  if (access(whole.parent_path().c_str(), W_OK) != 0)
+    throw error(fmt::format("cannot write in {}", whole.parent_path().string()));
+}
+
+void print_result(train::assessed const& run, options const& given, double seconds) {
+  auto const training = nlohmann::json::parse(run.fit.model.training);
+  if (given.json) {
+    nlohmann::json all = train::summary(run);
+    for (char const* key : {"seed", "training_rows", "validation_rows", "chosen_epoch"})
+      all[key] = training[key];
+    all["model"] = given.params.name;
+    all["epochs"] = training["recipe"]["epochs"];
+    all["seconds"] = seconds;
+    fmt::print("{}\n", all.dump());
+    return;
+  }
+  fmt::print("{}: epoch {} of a fit on {} rows, with {} more for validation, in {:.1f} s\n",
+             given.out, run.fit.curves.chosen_epoch, training["training_rows"].get<std::size_t>(),
+             training["validation_rows"].get<std::size_t>(), seconds);
+  if (run.total.frozen.samples == 0) {
+    fmt::print("no accuracy: there are too few distinct rows to hold any out\n");
+    return;
+  }
+  std::string const source = run.method == train::scoring::test_set
+                                 ? fmt::format("on {} test rows", run.total.frozen.samples)
+                             : run.method == train::scoring::cross_validation
+                                 ? "on held-out rows, by three rounds of five-fold cross-validation"
+                                 : "on held-out rows, over five random 80/20 splits";
+  fmt::print("accuracy {:.2f}% {} (before freezing {:.2f}%)\n", 100 * run.total.frozen.accuracy(),
+             source, 100 * run.total.floating.accuracy());
+  if (run.repeats_left_out > 0)
+    fmt::print("{} more test rows repeat a training row and were left out\n", run.repeats_left_out);
+}
+
+void train_model(topology const& t, options given) {
+  auto const start = std::chrono::steady_clock::now();
+  auto data = io::read_training_data(given.data, {.label = given.label});
+  train::check_training_data(t, data.train);
+  if (!given.test.empty()) data.test = io::read_dataset(given.test, io::schema_of(data.train));
+  prepare_output(given.out, {given.data, given.test});
+  if (!given.header.empty()) prepare_output(given.header, {given.data, given.test, given.out});
+
+  checkpoint_file checkpoint(given.out + ".checkpoint",
+                             train::run_identity(t, data.train, given.params));
+  given.params.resume_from = checkpoint.read();
+  fmt::print(stderr, "training {} on {} rows of {} features in {} classes\n", given.params.name,
+             data.train.rows(), data.train.columns, data.train.class_names.size());
+  train::assessed const run = [&] {
+    progress_line line;
+    train::callbacks const tell{[&](train::progress const& now) { line.show(now); },
+                                [&](train::checkpoint const& state) { checkpoint.offer(state); }};
+    return data.test ? train::assess(t, data.train, *data.test, given.params, tell)
+                     : train::assess(t, data.train, given.params, tell);
+  }();
+
+  io::save(run.fit.model, given.out);
+  if (!given.header.empty())
+    io::export_header(run.fit.model, t, run.fit.weights.view(), given.header);
+  checkpoint.remove();
+  print_result(run, given,
+               std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+}
+
+}  // namespace
+
+int train_main(model_entry const& model, int argc, char** argv) {
+  CLI::App app(fmt::format("Trains {}, and scores its frozen circuit on held-out rows", model.name),
+               fmt::format("train_{}", model.name));
+  options given{.params = {.name = std::string(model.name), .recipe = model.recipe}};
+  train::fit_params& params = given.params;
+  app.add_option("--data", given.data, "A CSV file, plain or gzipped, or a folder of idx files")
+      ->type_name("PATH")
+      ->required();
+  app.add_option("--out", given.out, "The model file to write")->type_name("MODEL.npz")->required();
+  app.add_option("--test", given.test,
+                 "Rows to score on; without them, parts of --data are held out")
+      ->type_name("PATH");
+  app.add_option("--label", given.label, "The column that holds the class")->type_name("COLUMN");
+  app.add_option("--seed", params.seed, "The same seed gives the same model")
+      ->check(CLI::Range(std::int64_t{0}, std::numeric_limits<std::int64_t>::max()).description(""))
+      ->capture_default_str();
+  app.add_option("--threads", params.threads, "At most this many; by default one a core")
+      ->check(CLI::Range(1, 4096));
+  app.add_option("--epochs", params.recipe.epochs, "Passes over the rows, in place of the recipe's")
+      ->check(CLI::Range(1U, train::max_epochs));
+  app.add_option("--header", given.header, "Also write the weights as a C++ header")
+      ->type_name("FILE");
+  add_json_flag(app, given.json);
+
+  return run(app, argc, argv, [&] { train_model(model.topology, given); });
+}
+
+}  // namespace hardwire::tools
