@@ -14,5 +14,5 @@ struct jsc_logicnet_s
                                  hw::layer<hw::shape{.neurons = 32, .fan_in = 3, .bits = 2}>,
                                  hw::layer<hw::shape{.neurons = 5, .fan_in = 3, .bits = 2}>>> {
   // For a sample of 1,000 jets. The full set needs fewer epochs and less noise.
-  static constexpr hw::recipe recipe{.epochs = 1000, .input_noise = 0.1F};
+  static constexpr hw::recipe recipe{.epochs = 500, .weight_decay = 0.5F, .input_noise = 0.06F};
 };

@@ -22,6 +22,7 @@ struct coded_rows {
   }
 };
 
+/// Rows without labels get class 0.
 inline coded_rows encode_rows(encoder const& e, dataset const& data,
                               std::span<std::uint32_t const> rows) {
   coded_rows coded{.inputs = e.inputs.size()};
@@ -30,7 +31,7 @@ inline coded_rows encode_rows(encoder const& e, dataset const& data,
   for (std::size_t i = 0; i < rows.size(); ++i) {
     reference::encode(e, data.row(rows[i]),
                       std::span(coded.codes).subspan(i * coded.inputs, coded.inputs));
-    coded.labels[i] = data.labels[rows[i]];
+    if (!data.labels.empty()) coded.labels[i] = data.labels[rows[i]];
   }
   return coded;
 }

@@ -15,32 +15,93 @@
 
 namespace hardwire {
 
-/// At most `levels - 1` rising thresholds that cut sorted values into parts as equal as their ties
-/// allow. Each lies midway between two values, so that rounding in a file moves none across it.
-inline std::vector<float> quantile_thresholds(std::span<float const> sorted, std::size_t levels) {
+namespace detail {
+
+struct labelled_value {
+  float value = 0;
+  std::uint32_t label = 0;
+};
+
+/// The positions at which at most `levels` parts of a sorted column start, then its size. The parts
+/// are as equal as ties allow.
+inline std::vector<std::size_t> quantile_cuts(std::span<labelled_value const> sorted,
+                                              std::size_t levels) {
   std::vector<std::size_t> steps;  // Where the value changes.
   for (std::size_t i = 1; i < sorted.size(); ++i)
-    if (sorted[i - 1] < sorted[i]) steps.push_back(i);
+    if (sorted[i - 1].value < sorted[i].value) steps.push_back(i);
 
-  std::vector<float> thresholds;
-  std::size_t begin = 0;
+  std::vector<std::size_t> cuts{0};
   auto next = steps.begin();
   for (std::size_t parts = std::min(levels, steps.size() + 1); parts > 1; --parts) {
-    std::size_t const ideal = begin + (sorted.size() - begin) / parts;
-    // The steps after this one are needed by the thresholds still to come.
+    std::size_t const ideal = cuts.back() + (sorted.size() - cuts.back()) / parts;
+    // The steps after this one are needed by the cuts still to come.
     auto const last = steps.end() - static_cast<std::ptrdiff_t>(parts - 1);
     auto cut = std::lower_bound(next, last, ideal);
     if (cut != next && cut[-1] + *cut > 2 * ideal) --cut;
-    float const middle = std::midpoint(sorted[*cut - 1], sorted[*cut]);
-    thresholds.push_back(middle > sorted[*cut - 1] ? middle : sorted[*cut]);
-    begin = *cut;
+    cuts.push_back(*cut);
     next = cut + 1;
+  }
+  cuts.push_back(sorted.size());
+  return cuts;
+}
+
+/// Finds where one cut through sorted values tells most about their classes. A reward for equal
+/// parts keeps it near the middle in a column that matters only together with others.
+class cut_finder {
+ public:
+  explicit cut_finder(std::size_t classes) : below_(classes), above_(classes) {}
+
+  /// The values must not all be equal.
+  std::size_t operator()(std::span<labelled_value const> sorted) {
+    constexpr double evenness = 0.1;
+    for (auto n = static_cast<double>(n_log_n_.size()); n_log_n_.size() <= sorted.size(); ++n)
+      n_log_n_.push_back(n * std::log(n));
+    for (labelled_value const& v : sorted) below_[v.label] = above_[v.label] = 0;
+    for (labelled_value const& v : sorted) ++above_[v.label];
+    double purity = 0;  // The sum of n log n over both parts' classes, less a constant.
+    double best_worth = -std::numeric_limits<double>::infinity();
+    std::size_t best = 0;
+    for (std::size_t cut = 1; cut < sorted.size(); ++cut) {
+      std::size_t const below = ++below_[sorted[cut - 1].label];
+      std::size_t const above = --above_[sorted[cut - 1].label];
+      purity += n_log_n_[below] - n_log_n_[below - 1] + n_log_n_[above] - n_log_n_[above + 1];
+      double const worth =
+          purity - (1 + evenness) * (n_log_n_[cut] + n_log_n_[sorted.size() - cut]);
+      if (sorted[cut - 1].value == sorted[cut].value || worth <= best_worth) continue;
+      best_worth = worth;
+      best = cut;
+    }
+    return best;
+  }
+
+ private:
+  std::vector<std::size_t> below_;
+  std::vector<std::size_t> above_;
+  std::vector<double> n_log_n_{0};
+};
+
+/// Each lies midway between two values, so that rounding in a file moves none across it.
+inline std::vector<float> fit_thresholds(std::span<labelled_value const> sorted, std::size_t levels,
+                                         cut_finder& best_cut) {
+  auto cuts = quantile_cuts(sorted, levels);
+  for (int sweep = 0; sweep < 4; ++sweep)
+    for (std::size_t i = 1; i + 1 < cuts.size(); ++i)
+      cuts[i] = cuts[i - 1] + best_cut(sorted.subspan(cuts[i - 1], cuts[i + 1] - cuts[i - 1]));
+  std::vector<float> thresholds;
+  for (std::size_t i = 1; i + 1 < cuts.size(); ++i) {
+    float const lower = sorted[cuts[i] - 1].value;
+    float const upper = sorted[cuts[i]].value;
+    float const middle = std::midpoint(lower, upper);
+    thresholds.push_back(middle > lower ? middle : upper);
   }
   return thresholds;
 }
 
-/// One code of `bits` bits a column, from the given rows alone. Quantiles make it blind to units
-/// and to heavy tails. A missing cell reads as the median, and a constant column as code 0.
+}  // namespace detail
+
+/// One code of `bits` bits a column, from the given rows alone. Thresholds start at the quantiles
+/// and move to where they best part the classes, if there are any. Only the order of values counts,
+/// not units or heavy tails. A missing cell reads as the median, and a constant column as code 0.
 inline owned_encoder fit_encoder(dataset const& data, std::span<std::uint32_t const> rows,
                                  std::uint32_t bits) {
   std::size_t const levels = std::size_t{1} << bits;
@@ -50,20 +111,22 @@ inline owned_encoder fit_encoder(dataset const& data, std::span<std::uint32_t co
 
   owned_encoder fitted{.columns = static_cast<std::uint32_t>(data.columns)};
   constexpr float largest = std::numeric_limits<float>::max();
-  std::vector<float> values;
+  detail::cut_finder best_cut(std::max<std::size_t>(1, data.class_names.size()));
+  std::vector<detail::labelled_value> values;
   for (std::uint32_t column = 0; column < fitted.columns; ++column) {
     values.clear();
     bool varies = false;
-    // A sample fixes the quantiles, but only a full search shows that a column is constant.
+    // A sample fixes the thresholds, but only a full search shows that a column is constant.
     for (std::size_t i = 0; i < order.size() && (values.size() < enough || !varies); ++i) {
       float const value = data.row(order[i])[column];
       if (std::isnan(value)) continue;
-      values.push_back(std::clamp(value, -largest, largest));
-      varies = varies || values.back() != values.front();
+      values.push_back(
+          {std::clamp(value, -largest, largest), data.labels.empty() ? 0 : data.labels[order[i]]});
+      varies = varies || values.back().value != values.front().value;
     }
-    std::sort(values.begin(), values.end());
-    fitted.add_input(column, quantile_thresholds(values, levels),
-                     values.empty() ? 0 : values[values.size() / 2]);
+    std::ranges::stable_sort(values, {}, &detail::labelled_value::value);
+    fitted.add_input(column, detail::fit_thresholds(values, levels, best_cut),
+                     values.empty() ? 0 : values[values.size() / 2].value);
   }
   return fitted;
 }

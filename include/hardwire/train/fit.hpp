@@ -92,7 +92,8 @@ inline fitted fit_rows(topology const& t, subset const& given, subset const& tes
                           .encoder = fit_encoder(data, rows.kept, t.feature_bits),
                           .column_names = data.column_names,
                           .label_name = data.label_name,
-                          .class_names = data.class_names}};
+                          .class_names = data.class_names,
+                          .label_position = data.label_position}};
   saved_model& model = result.model;
   coded_rows const training = encode_rows(model.encoder.view(), data, rows.kept);
   coded_rows const validation = encode_rows(model.encoder.view(), data, rows.held_out);

@@ -1,10 +1,6 @@
 #pragma once
 
-// Highway 1.0.3 stops with a "logic error" if this target is the baseline and nobody asked for it.
-#if defined(__AVX512VBMI2__) && !defined(HWY_WANT_AVX3_DL)
-#define HWY_WANT_AVX3_DL
-#endif
-#include <hwy/highway.h>
+#include <hardwire/cpu/simd.hpp>
 
 #include <concepts>
 #include <cstddef>

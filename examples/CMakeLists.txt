@@ -1,0 +1,18 @@
+foreach(model IN ITEMS digits jsc_logicnet_s mnist_logicnet_xs)
+  hardwire_add_model(${model} HEADER models/${model}.hpp TYPE ${model}
+    WEIGHTS trained/${model}_weights.hpp)
+endforeach()
+
+if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/emit_rtl.cpp)
+add_executable(emit_rtl emit_rtl.cpp)
+target_link_libraries(emit_rtl PRIVATE hardwire::rtl)
+endif()
+
+add_executable(classify classify.cpp)
+target_link_libraries(classify PRIVATE hardwire::hardwire)
+target_compile_options(classify PRIVATE -fno-exceptions -fno-rtti)
+
+if(HARDWIRE_BUILD_TESTS)
+  add_test(NAME classify COMMAND classify)
+  set_tests_properties(classify PROPERTIES PASS_REGULAR_EXPRESSION "^This is a 3\\.\n$")
+endif()

@@ -1,0 +1,34 @@
+// A trained network inside an application: no files, no heap, no exceptions.
+#include "models/digits.hpp"
+#include "trained/digits_weights.hpp"
+
+#include <hardwire/cpu/baked.hpp>
+#include <hardwire/cpu/encode.hpp>
+#include <hardwire/model/freeze.hpp>
+
+#include <array>
+#include <cstdint>
+#include <cstdio>
+#include <string_view>
+
+constexpr auto& core = hw::freeze<digits, digits_weights>;
+
+// clang-format off
+constexpr std::array<float, 64> image{
+     0,  0,  7, 15, 13,  1,  0,  0,
+     0,  8, 13,  6, 15,  4,  0,  0,
+     0,  2,  1, 13, 13,  0,  0,  0,
+     0,  0,  2, 15, 11,  1,  0,  0,
+     0,  0,  0,  1, 12, 12,  1,  0,
+     0,  0,  0,  0,  1, 10,  8,  0,
+     0,  0,  8,  4,  5, 14,  9,  0,
+     0,  0,  7, 13, 13,  9,  0,  0,
+};
+// clang-format on
+
+int main() {
+  std::array<std::uint8_t, core.inputs> codes{};
+  hw::cpu::encode(digits_encoder, image, codes);
+  std::string_view const name = digits_classes[hw::cpu::baked<core>::predict_one(codes)];
+  std::printf("This is a %.*s.\n", static_cast<int>(name.size()), name.data());
+}

@@ -1,0 +1,1 @@
+hardwire_add_tests()

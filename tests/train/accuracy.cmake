@@ -1,0 +1,20 @@
+# A short run of an example model's trainer must reach its accuracy, frozen as well as in floats.
+if(MODEL STREQUAL "digits")
+  set(arguments --data ${SOURCE}/examples/data/digits.csv.gz --epochs 100)
+  set(least 0.93)
+elseif(DEFINED ENV{HARDWIRE_DATA_DIR})
+  set(arguments --data $ENV{HARDWIRE_DATA_DIR}/mnist --epochs 4)
+  set(least 0.925)
+else()
+  message("skipped: HARDWIRE_DATA_DIR is not set")
+  return()
+endif()
+
+execute_process(COMMAND ${TRAIN} ${arguments} --out ${MODEL}.npz --json
+  OUTPUT_VARIABLE figures COMMAND_ERROR_IS_FATAL ANY)
+foreach(key IN ITEMS accuracy float_accuracy)
+  string(JSON value GET "${figures}" ${key})
+  if(NOT value GREATER_EQUAL least)
+    message(FATAL_ERROR "${key} is below ${least}: ${figures}")
+  endif()
+endforeach()
