@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <span>
 #include <type_traits>
 #include <utility>
@@ -61,6 +62,8 @@ struct buffer {
 
   constexpr T& operator[](std::size_t index) { return items[index]; }
   constexpr T const& operator[](std::size_t index) const { return items[index]; }
+  /// Indices into a circuit or a program are 32-bit.
+  constexpr std::uint32_t size() const { return static_cast<std::uint32_t>(count); }
   constexpr T* begin() const { return items; }
   constexpr T* end() const { return items + count; }
   constexpr std::span<T const> span() const { return {items, count}; }

@@ -41,7 +41,7 @@ class owned_circuit {
   }
 
   constexpr void begin_stage(stage_kind kind, std::string_view name, std::uint32_t layer) {
-    stage s{.kind = kind, .layer = layer, .first_field = size_of(fields_)};
+    stage s{.kind = kind, .layer = layer, .first_field = fields_.size()};
     name.copy(s.name, sizeof s.name - 1);
     stages_.push(s);
   }
@@ -79,21 +79,17 @@ class owned_circuit {
   constexpr void set_decision(std::uint32_t index) { decision_ = index; }
 
  private:
-  static constexpr std::uint32_t size_of(auto const& items) {
-    return static_cast<std::uint32_t>(items.count);
-  }
-
   constexpr std::uint32_t add(field f, std::span<std::uint32_t const> operands,
                               std::uint32_t words) {
-    f.first_operand = size_of(operands_);
+    f.first_operand = operands_.size();
     f.operand_count = static_cast<std::uint32_t>(operands.size());
-    f.first_word = size_of(words_);
+    f.first_word = words_.size();
     f.word_count = words;
     operands_.append(operands);
     words_.resize(words_.count + words);
     fields_.push(f);
     ++stages_.items[stages_.count - 1].field_count;
-    return size_of(fields_) - 1;
+    return fields_.size() - 1;
   }
 
   std::uint32_t inputs_ = 0;

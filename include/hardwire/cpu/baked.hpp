@@ -42,7 +42,7 @@ class unrolled {
   };
 
   static constexpr drafts make_drafts() {
-    owned_program planned = plan(Core, shuffle_lanes);
+    owned_program planned = plan(Core, shuffle_lanes, gate_order::depth_first);
     chunked_program const chunks = chunk(view_of(planned));
     planned.gates.count = 0;
     return {

@@ -108,7 +108,7 @@ class block_graph {
 
   /// Returns the first of the results, which are numbered in order.
   constexpr net add_call(block_step step, net const* operands) {
-    step.first = static_cast<std::uint32_t>(arguments.count);
+    step.first = arguments.size();
     arguments.append({operands, step.count});
     for (std::uint32_t i = 0; i < step.results; ++i) arguments.push(list.fresh());
     calls.push({step, list.gates.count});

@@ -20,13 +20,27 @@ HWY_INLINE vector apply_gate(vector a, vector b, vector c) {
     return select(a ^ b, c, a);
 }
 
+/// A gate as the interpreter reads it: byte offsets into the scratch space, in pairs, because its
+/// speed is bound by loads.
+struct packed_gate {
+  std::uint64_t a_b;
+  std::uint64_t c_out;
+};
+
+constexpr packed_gate pack(gate const& g) {
+  return {(std::uint64_t{g.b} << 32 | g.a) * slot_bytes,
+          (std::uint64_t{g.out} << 32 | g.c) * slot_bytes};
+}
+
 template <gate_kind Kind>
-void run_gates(gate const* g, std::size_t count, std::uint8_t* scratch) {
-  for (gate const* const end = g + count; g != end; ++g) {
-    std::uint8_t const* const a = scratch + g->a * slot_bytes;
-    std::uint8_t const* const b = scratch + g->b * slot_bytes;
-    std::uint8_t const* const c = scratch + g->c * slot_bytes;
-    std::uint8_t* const out = scratch + g->out * slot_bytes;
+void run_gates(packed_gate const* gates, std::size_t count, std::uint8_t* scratch) {
+#pragma GCC unroll 4
+  for (std::size_t i = 0; i < count; ++i) {
+    auto const [a_b, c_out] = gates[i];
+    std::uint8_t const* const a = scratch + static_cast<std::uint32_t>(a_b);
+    std::uint8_t const* const b = scratch + (a_b >> 32);
+    std::uint8_t const* const c = scratch + static_cast<std::uint32_t>(c_out);
+    std::uint8_t* const out = scratch + (c_out >> 32);
 #pragma GCC unroll 4
     for (std::size_t at = 0; at < slot_bytes; at += vector_bytes)
       store(apply_gate<Kind>(load(a + at), load(b + at), load(c + at)), out + at);
@@ -66,14 +80,15 @@ inline void run_call(block_step const& step, std::uint32_t const* all_slots,
   }
 }
 
-inline void interpret_block(program const& p, std::uint64_t const* tables, std::uint8_t* scratch) {
+inline void interpret_block(program const& p, packed_gate const* gates, std::uint64_t const* tables,
+                            std::uint8_t* scratch) {
   for (block_step const& step : p.block_steps) {
     if (step.kind != kernel::gates) {
       run_call(step, p.slots.data(), tables, scratch);
       continue;
     }
-    gate const* const first = p.gates.data() + step.first;
-    switch (first->kind) {
+    packed_gate const* const first = gates + step.first;
+    switch (p.gates[step.first].kind) {
       case gate_kind::select:
         run_gates<gate_kind::select>(first, step.count, scratch);
         break;

@@ -4,6 +4,7 @@
 #include <hardwire/cpu/block_graph.hpp>
 #include <hardwire/cpu/program.hpp>
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -45,6 +46,36 @@ class slot_allocator {
   buffer<std::uint32_t> free_lanes_;
   std::uint32_t total_ = discard + 1;
 };
+
+/// Straight-line code wants a gate next to those it reads, in registers. An interpreter passes
+/// every value through memory, and stalls unless they are far apart.
+enum class gate_order { depth_first, by_level };
+
+/// Sorts windows of gates by depth within the window, then by kind. A window's values fit L1.
+constexpr void sort_by_level(block_graph& graph) {
+  constexpr std::size_t window = 1024;
+  buffer<std::uint32_t> level(graph.list.nets);
+  buffer<std::uint64_t> keys;
+  buffer<gate> unsorted;
+  std::size_t call = 0;
+  for (std::size_t first = 0; first < graph.list.gates.count; first += keys.count) {
+    while (call < graph.calls.count && graph.calls[call].gates_before <= first) ++call;
+    std::size_t const end =
+        call < graph.calls.count ? graph.calls[call].gates_before : graph.list.gates.count;
+    unsorted.count = keys.count = 0;
+    unsorted.append(graph.list.gates.span().subspan(first, std::min(window, end - first)));
+    for (gate const& g : unsorted) {
+      level[g.out] = 1 + std::max({level[g.a], level[g.b], level[g.c]});
+      keys.push((std::uint64_t{level[g.out]} << 8 | static_cast<std::uint32_t>(g.kind)) << 32 |
+                keys.count);
+    }
+    std::sort(keys.begin(), keys.end());
+    for (std::size_t i = 0; i < keys.count; ++i) {
+      graph.list.gates[first + i] = unsorted[static_cast<std::uint32_t>(keys[i])];
+      level[unsorted[i].out] = 0;
+    }
+  }
+}
 
 /// Turns a call's arguments into slots, or gives it no results where none is read.
 constexpr void place_call(block_step& step, net* arguments, slot_allocator& slots) {
@@ -90,8 +121,7 @@ constexpr void append_gates(owned_program& p, gate const* g, gate const* end) {
   for (; g != end; ++g) {
     if (g->out == slot_allocator::discard) continue;
     if (run == nullptr || g->kind != kind) {
-      p.block_steps.push(
-          {.kind = kernel::gates, .first = static_cast<std::uint32_t>(p.gates.count)});
+      p.block_steps.push({.kind = kernel::gates, .first = p.gates.size()});
       run = p.block_steps.end() - 1;
       kind = g->kind;
     }
@@ -102,12 +132,13 @@ constexpr void append_gates(owned_program& p, gate const* g, gate const* end) {
 
 /// Plans a block of rows. `results` are the fields of `p.ports`.
 constexpr void plan_block(owned_program& p, circuit const& c, buffer<std::uint32_t> const& live,
-                          std::span<std::uint32_t const> results) {
+                          std::span<std::uint32_t const> results, gate_order order) {
   block_graph graph(c, live);
+  if (order == gate_order::by_level) sort_by_level(graph);
   slot_allocator slots(graph.list.nets);
   p.slots.resize(std::size_t{p.sizes.planes} * c.inputs, slot_allocator::discard);
   for (std::size_t i = 0; i < results.size(); ++i) {
-    p.ports[i].first_slot = static_cast<std::uint32_t>(p.slots.count);
+    p.ports[i].first_slot = p.slots.size();
     for (std::uint32_t bit = 0; bit < p.ports[i].bits; ++bit)
       p.slots.push(slots.read(graph.bits_of(results[i])[bit]));
   }
@@ -125,7 +156,7 @@ constexpr void plan_block(owned_program& p, circuit const& c, buffer<std::uint32
     append_gates(p, gates + done, gates + gates_before);
     done = gates_before;
     net const* const arguments = graph.arguments.items + step.first;
-    step.first = static_cast<std::uint32_t>(p.slots.count);
+    step.first = p.slots.size();
     p.slots.append({arguments, step.count + step.results});
     p.block_steps.push(step);
   }

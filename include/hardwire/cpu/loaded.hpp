@@ -23,8 +23,10 @@ class interpreter {
  public:
   explicit interpreter(circuit const& c) {
     if (find_fault(c)) return;
-    owned_ = plan(c, shuffle_lanes);
+    owned_ = plan(c, shuffle_lanes, gate_order::by_level);
     tables_.assign(c.words.begin(), c.words.end());
+    gates_.resize(owned_.gates.count);
+    std::transform(owned_.gates.begin(), owned_.gates.end(), gates_.begin(), pack);
     steps_ = view_of(owned_);
     // Vectors that straddle cache lines would halve the one-row path's speed.
     shuffles_.resize(owned_.shuffles.count / 8 + 1);
@@ -36,7 +38,9 @@ class interpreter {
   interpreter& operator=(interpreter const&) = delete;
 
   program const& steps() const { return steps_; }
-  void run_block(std::uint8_t* scratch) const { interpret_block(steps_, tables_.data(), scratch); }
+  void run_block(std::uint8_t* scratch) const {
+    interpret_block(steps_, gates_.data(), tables_.data(), scratch);
+  }
   void run_row(std::uint8_t* state, bool decision_only) const {
     auto const all = steps_.row_steps;
     interpret_row(steps_, decision_only ? all.first(steps_.sizes.decision_steps) : all,
@@ -49,6 +53,7 @@ class interpreter {
   };
 
   owned_program owned_;
+  std::vector<packed_gate> gates_;
   std::vector<cache_line> shuffles_;
   std::vector<std::uint64_t> tables_;
   program steps_;

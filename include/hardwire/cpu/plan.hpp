@@ -20,7 +20,7 @@ constexpr std::uint32_t rows_quicker_alone(owned_program const& p) {
 }
 
 /// The program of a well-formed circuit, for a target whose byte shuffles have `lanes` lanes.
-constexpr owned_program plan(circuit const& c, std::uint32_t lanes) {
+constexpr owned_program plan(circuit const& c, std::uint32_t lanes, gate_order order) {
   owned_program p;
   p.sizes.inputs = c.inputs;
   p.sizes.outputs = static_cast<std::uint32_t>(c.outputs.size());
@@ -37,7 +37,7 @@ constexpr owned_program plan(circuit const& c, std::uint32_t lanes) {
     p.ports.push({.bits = c.fields[index].bits, .is_signed = c.fields[index].is_signed});
 
   auto const live = live_bits(c);
-  plan_block(p, c, live, results.span());
+  plan_block(p, c, live, results.span(), order);
   row_planner(p, c, lanes).plan(live, results.span());
   p.sizes.few_rows = rows_quicker_alone(p);
   return p;

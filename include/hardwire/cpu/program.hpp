@@ -64,14 +64,14 @@ enum class row_kernel : std::uint32_t {
   tables,  ///< One narrow table's output bit in each vector lane.
   sum,     ///< `constant` plus the terms.
   lookup,  ///< The terms add up to an address in the table at word `constant`, of `bits` bits.
-  argmax,  ///< Of consecutive state words.
+  argmax,  ///< Of the terms, as signed numbers.
 };
 
 /// One kernel call on one row. Its result goes to the state from word `result` on.
 struct row_step {
   row_kernel kind;
   std::uint32_t result;
-  /// Terms; state words for an argmax; for `tables`, its place in `shuffles` and its source blocks.
+  /// Terms; for `tables`, its place in `shuffles` and its source blocks.
   std::uint32_t first;
   std::uint32_t count;
   std::uint32_t constant;
@@ -92,6 +92,7 @@ struct program_sizes {
   std::uint32_t outputs = 0;
   std::uint32_t slots = 0;
   std::uint32_t input_chunk = 0;  ///< A row's codes become state bits this many at a time.
+  std::uint32_t chunk_pitch = 0;  ///< State bytes from one such chunk to the next.
   std::uint32_t state_words = 0;
   std::uint32_t decision_steps = 0;  ///< Row steps past these serve only the other outputs.
   std::uint32_t few_rows = 0;        ///< Up to this many are quicker one by one than as a block.

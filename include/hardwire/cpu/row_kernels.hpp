@@ -28,12 +28,22 @@ HWY_INLINE void write_word(std::uint8_t* state, std::size_t word, std::uint32_t 
 
 #if HARDWIRE_HAS_BYTE_SHUFFLES
 
+/// Writes a whole block of the state, zeros after the mask, so that a load of it need not wait.
+template <class Tag>
+HWY_INLINE void store_mask(Tag tag, hn::Mask<Tag> mask, std::uint8_t* to) {
+  using block [[gnu::vector_size(16)]] = std::uint64_t;
+  std::uint64_t bits = 0;
+  hn::StoreMaskBits(tag, mask, reinterpret_cast<std::uint8_t*>(&bits));
+  block const padded = {bits, 0};
+  std::memcpy(to, &padded, sizeof padded);
+}
+
 template <class Tag, input_code Code>
 HWY_INLINE void pack_chunks(Tag tag, program const& p, Code const* codes, std::uint8_t* state) {
   constexpr std::size_t chunk = hn::MaxLanes(Tag{});
   std::size_t const inputs = p.sizes.inputs;
   std::size_t const planes = p.sizes.planes;
-  std::size_t const plane_bytes = (inputs + chunk - 1) / chunk * chunk / 8;
+  std::size_t const pitch = p.sizes.chunk_pitch;
   for (std::size_t at = 0; at < inputs; at += chunk) {
     std::size_t const from = inputs < chunk ? 0 : std::min(at, inputs - chunk);
     for (std::uint32_t shift = 0; shift < planes; shift += 8) {
@@ -49,9 +59,8 @@ HWY_INLINE void pack_chunks(Tag tag, program const& p, Code const* codes, std::u
       }
       auto bit = hn::Set(tag, 1);
       for (std::size_t plane = shift; plane < std::min<std::size_t>(planes, shift + 8); ++plane) {
-        std::uint8_t bits[8];
-        hn::StoreMaskBits(tag, hn::TestBit(v, bit), bits);
-        std::memcpy(state + plane * plane_bytes + at / 8, bits, chunk / 8);
+        store_mask(tag, hn::TestBit(v, bit), state);
+        state += pitch;
         bit = bit + bit;
       }
     }
@@ -71,36 +80,34 @@ HWY_INLINE vector choose_byte(lane_mask const* address, std::uint8_t const* tabl
 }
 
 template <std::uint32_t AddressBits>
-HWY_INLINE void run_tables(std::uint64_t const* blocks, std::size_t sources, std::uint8_t* state,
+HWY_INLINE void run_tables(std::uint64_t const* shuffles, std::size_t sources, std::uint8_t* state,
                            std::size_t result) {
-  constexpr std::size_t vector_words = vector_bytes / 8;
-  auto const* const data = reinterpret_cast<std::uint8_t const*>(
-      blocks + (sources + vector_words - 1) / vector_words * vector_words);
-  std::size_t const pin_bytes = (sources + 1) * vector_bytes;
+  constexpr shuffle_layout layout{AddressBits};
+  auto const* const data = reinterpret_cast<std::uint8_t const*>(shuffles);
+  std::uint64_t const* const blocks = shuffles + layout.indices(sources) * vector_bytes / 8;
 
   vector picked[AddressBits];
 #pragma GCC unroll 16
   for (vector& v : picked) v = splat(0);
   for (std::size_t b = 0; b < sources; ++b) {
     vector const block = hn::LoadDup128(bytes, state + blocks[b] * (state_block_bits / 8));
+    std::uint8_t const* const indices = data + layout.indices(b) * vector_bytes;
 #pragma GCC unroll 16
     for (std::size_t i = 0; i < AddressBits; ++i)
-      picked[i] = picked[i] | hn::TableLookupBytesOr0(
-                                  block, load(data + i * pin_bytes + (b + 1) * vector_bytes));
+      picked[i] = picked[i] | hn::TableLookupBytesOr0(block, load(indices + i * vector_bytes));
   }
   lane_mask address[AddressBits];
 #pragma GCC unroll 16
   for (std::size_t i = 0; i < AddressBits; ++i)
-    address[i] = hn::TestBit(picked[i], load(data + i * pin_bytes));
+    address[i] = hn::TestBit(picked[i], load(data + i * vector_bytes));
 
   // The low three address bits choose a bit, and the others the byte that holds it.
   vector const bit = hn::IfThenElse(address[0], splat(0xaa), splat(0x55)) &
                      hn::IfThenElse(address[1], splat(0xcc), splat(0x33)) &
                      hn::IfThenElse(address[2], splat(0xf0), splat(0x0f));
-  vector const byte = choose_byte<AddressBits - 3>(address + 3, data + AddressBits * pin_bytes);
-  std::uint8_t bits[8];
-  hn::StoreMaskBits(bytes, hn::TestBit(byte, bit), bits);
-  std::memcpy(state + 4 * result, bits, vector_bytes / 8);
+  vector const byte =
+      choose_byte<AddressBits - 3>(address + 3, data + layout.tables() * vector_bytes);
+  store_mask(bytes, hn::TestBit(byte, bit), state + 4 * result);
 }
 
 template <std::uint32_t AddressBits = 3>
@@ -127,21 +134,24 @@ HWY_INLINE void pack_row(program const& p, Code const* codes, std::uint8_t* stat
 #endif
 }
 
+HWY_INLINE std::uint32_t read_bits(term const& t, std::uint8_t const* state) {
+  return read_word(state, t.word) >> t.shift & t.mask;
+}
+
 HWY_INLINE std::uint32_t add_terms(term const* terms, std::uint32_t count,
                                    std::uint8_t const* state) {
   std::uint32_t total = 0;
-  for (std::uint32_t i = 0; i < count; ++i)
-    total += (read_word(state, terms[i].word) >> terms[i].shift & terms[i].mask) * terms[i].weight;
+  for (std::uint32_t i = 0; i < count; ++i) total += read_bits(terms[i], state) * terms[i].weight;
   return total;
 }
 
-HWY_INLINE std::uint32_t argmax_words(std::uint8_t const* state, std::uint32_t first,
-                                      std::uint32_t count) {
+HWY_INLINE std::uint32_t argmax_terms(term const* terms, std::uint32_t count,
+                                      std::uint8_t const* state) {
   // The index rides below the score, inverted, so one maximum with no branch finds the lowest.
   std::int64_t best = INT64_MIN;
   for (std::uint32_t i = 0; i < count; ++i)
-    best = std::max(
-        best, std::int64_t{static_cast<std::int32_t>(read_word(state, first + i))} << 32 | ~i);
+    best = std::max(best,
+                    std::int64_t{static_cast<std::int32_t>(read_bits(terms[i], state))} << 32 | ~i);
   return ~static_cast<std::uint32_t>(best);
 }
 
@@ -161,7 +171,8 @@ HWY_INLINE void run_row_step(program const& p, row_step const step, std::uint64_
                         table_entry(tables + step.constant, step.bits,
                                     add_terms(p.terms.data() + step.first, step.count, state)));
     case row_kernel::argmax:
-      return write_word(state, step.result, argmax_words(state, step.first, step.count));
+      return write_word(state, step.result,
+                        argmax_terms(p.terms.data() + step.first, step.count, state));
   }
 }
 

@@ -102,7 +102,7 @@ inline constexpr std::uint32_t shuffle_lanes = HARDWIRE_HAS_BYTE_SHUFFLES ? vect
 
 /// Bitwise. Compilers fuse it into one instruction where the target has one.
 HWY_INLINE vector select(vector choice, vector if_set, vector if_clear) {
-  return if_clear ^ (choice & (if_set ^ if_clear));
+  return (choice & if_set) | ((choice ^ splat(0xff)) & if_clear);
 }
 
 }  // namespace HWY_NAMESPACE
