@@ -13,18 +13,17 @@ TEST_CASE("batch norm and the quantiser pass gradients that match finite differe
   train::quantiser const q(bits);
   auto sums = testing::random_tiles(1, 2, random)[0];
   auto const probe = testing::random_tiles(1, 1, random)[0];
-  std::array learned{0.8F, 0.2F};
   auto gradient = probe;
   train::affine const of_learned =
-      q.backward(sums, train::moments_of(sums).standardiser(), {learned[0], learned[1]}, gradient);
+      q.backward(sums, train::moments_of(sums).standardiser(), {0.75F, 0.25F}, gradient);
+  std::array learned{0.75, 0.25};
+  testing::column exact = testing::column_of(sums);
   auto const loss = [&] {
-    train::tile<float> outputs;
-    train::affine const map{learned[0], learned[1]};
-    q.forward(sums, map.after(train::moments_of(sums).standardiser()), outputs);
-    return testing::weighted_sum(outputs, probe);
+    return testing::weighted_sum(testing::smooth_activation(exact, learned[0], learned[1], bits),
+                                 probe);
   };
-  testing::check_gradient(learned, std::array{of_learned.gain, of_learned.offset}, 1e-3F, loss);
-  testing::check_gradient(sums.rows, gradient.rows, 2e-3F, loss);
+  testing::check_gradient(learned, std::array{of_learned.gain, of_learned.offset}, loss);
+  testing::check_gradient(exact, gradient.rows, loss);
 }
 
 TEST_CASE("the quantiser takes equal steps and saturates") {

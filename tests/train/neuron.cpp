@@ -18,13 +18,19 @@ TEST_CASE("a linear neuron's gradients match finite differences") {
   testing::float_tiles of_inputs(4);
   neuron.backward(weights.data(), inputs.data(), sources.data(), probe, gradient.data(),
                   of_inputs.data());
+  testing::column w(weights.begin(), weights.end());
+  testing::column last_input = testing::column_of(inputs[3]);
   auto const loss = [&] {
-    train::tile<float> sums;
-    neuron.forward(weights.data(), inputs.data(), sources.data(), sums);
+    testing::column sums(train::tile_rows);
+    for (std::size_t row = 0; row < train::tile_rows; ++row)
+      sums[row] = w[0] * last_input[row] + w[1] * inputs[0].rows[row] + w[2] * inputs[2].rows[row];
     return testing::weighted_sum(sums, probe);
   };
-  testing::check_gradient(weights, gradient, 0.01F, loss);
-  testing::check_gradient(inputs[3].rows, of_inputs[3].rows, 0.01F, loss);
+  train::tile<float> sums;
+  neuron.forward(weights.data(), inputs.data(), sources.data(), sums);
+  CHECK(testing::weighted_sum(testing::column_of(sums), probe) == Approx(loss()));
+  testing::check_gradient(w, gradient, loss);
+  testing::check_gradient(last_input, of_inputs[3].rows, loss);
 }
 
 TEST_CASE("a neuron too steep for 32 bits keeps its threshold") {

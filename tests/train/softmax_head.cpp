@@ -12,12 +12,15 @@ TEST_CASE("the head's loss is cross-entropy, and its gradients match finite diff
   auto scores = testing::random_tiles(3, 15, random);
   train::tile<std::uint16_t> labels;
   for (auto& label : labels.rows) label = static_cast<std::uint16_t>(random.below(3));
-  float parameter = 1.5F;
+  float const parameter = 1.5F;
+  double exact = parameter;
+  std::vector columns{testing::column_of(scores[0]), testing::column_of(scores[1]),
+                      testing::column_of(scores[2])};
   auto const loss = [&] {
     double sum = 0;
     for (std::size_t row = 0; row < train::tile_rows; ++row) {
       auto const odds = [&](std::size_t c) {
-        return std::exp(std::exp(double{parameter}) / 16 * scores[c].rows[row]);
+        return std::exp(std::exp(exact) / 16 * columns[c][row]);
       };
       sum -= std::log(odds(labels.rows[row]) / (odds(0) + odds(1) + odds(2)));
     }
@@ -27,6 +30,6 @@ TEST_CASE("the head's loss is cross-entropy, and its gradients match finite diff
   testing::float_tiles of_scores(3);
   CHECK(head.loss(&parameter, scores.data(), labels, of_scores.data(), &gradient) ==
         Approx(loss()).epsilon(1e-5));
-  testing::check_gradient({&parameter, 1}, {&gradient, 1}, 0.01F, loss);
-  testing::check_gradient(scores[1].rows, of_scores[1].rows, 0.01F, loss);
+  testing::check_gradient({&exact, 1}, {&gradient, 1}, loss);
+  testing::check_gradient(columns[1], of_scores[1].rows, loss);
 }

@@ -23,6 +23,29 @@ struct small_stack {
     for (float& p : parameters) p += 0.4F * (random.unit() - 0.5F);
   }
 
+  /// The scores, by plain loops over the parameters as `stack` says that they lie.
+  std::vector<testing::column> smooth_scores(double const* p,
+                                             std::vector<testing::column> values) const {
+    auto const live = live_neurons(layers, net.wiring());
+    bool const* is_live = live.items;
+    std::uint32_t const* sources = net.wiring().data();
+    for (layer_spec const& l : layers) {
+      double const scale = std::exp(*p++);
+      std::vector<testing::column> next(l.neurons);
+      for (std::size_t n = 0; n < l.neurons; ++n, sources += l.fan_in) {
+        if (!*is_live++) continue;
+        testing::column sums(train::tile_rows);
+        for (std::size_t pin = 0; pin < l.fan_in; ++pin)
+          for (std::size_t row = 0; row < train::tile_rows; ++row)
+            sums[row] += p[2 + pin] * values[sources[pin]][row];
+        next[n] = testing::smooth_activation(sums, p[0] / scale, p[1] / scale, l.bits);
+        p += 2 + l.fan_in;
+      }
+      values = next;
+    }
+    return values;
+  }
+
   std::array<layer_spec, 3> layers;
   topology shape;
   train::stack net;
@@ -39,25 +62,27 @@ TEST_CASE("a stack's gradients match finite differences") {
   auto inputs = testing::random_tiles(6, 3, random);
   auto const probes = testing::random_tiles(3, 1, random);
   train::workspace<float> work(s.net.neurons());
-  auto const loss = [&] {
-    s.net.forward(s.parameters.data(), inputs.data(), work);
-    double sum = 0;
-    for (std::size_t c = 0; c < 3; ++c)
-      sum += testing::weighted_sum(work.outputs[s.net.first_output() + c], probes[c]);
-    return sum;
-  };
   std::vector<float> gradient(s.parameters.size());
   testing::float_tiles of_inputs;
   // Twice, since a pass must leave nothing behind for the next.
   for (int pass = 0; pass < 2; ++pass) {
-    loss();
+    s.net.forward(s.parameters.data(), inputs.data(), work);
     std::ranges::copy(probes, &work.gradients[s.net.first_output()]);
     of_inputs.assign(6, {});
     s.net.backward(s.parameters.data(), inputs.data(), work, gradient.data(), of_inputs.data());
   }
-  testing::check_gradient(s.parameters, gradient, 3e-4F, loss);
-  testing::check_gradient({s.parameters.data(), 1}, gradient, 3e-4F, loss);  // A quantiser's scale.
-  testing::check_gradient(inputs[2].rows, of_inputs[2].rows, 3e-3F, loss);
+
+  testing::column parameters(s.parameters.begin(), s.parameters.end());
+  std::vector<testing::column> columns(6);
+  std::ranges::transform(inputs, columns.begin(), testing::column_of);
+  auto const loss = [&] {
+    auto const scores = s.smooth_scores(parameters.data(), columns);
+    double sum = 0;
+    for (std::size_t c = 0; c < 3; ++c) sum += testing::weighted_sum(scores[c], probes[c]);
+    return sum;
+  };
+  testing::check_gradient(parameters, gradient, loss);
+  testing::check_gradient(columns[2], of_inputs[2].rows, loss);
 }
 
 TEST_CASE("folded weights give the floating-point model's scores") {

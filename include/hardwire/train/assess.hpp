@@ -95,7 +95,6 @@ inline scores score_part(topology const& t, dataset const& data, scoring method,
   if (checkpoint const saved = run.saved(index); saved.contains("scores")) {
     std::vector<std::uint32_t> counts(3);
     restore(saved, "scores", counts);
-    run.skip(index);
     return {{counts[0], counts[2]}, {counts[1], counts[2]}};
   }
   std::size_t const folds_used = method == scoring::cross_validation ? 5 : 1;
@@ -143,6 +142,8 @@ inline assessed assess(topology const& t, dataset const& data, fit_params const&
   result.parts.resize(is_small ? 15 : 5);
   std::size_t const fits = result.parts.size() + 1;
   detail::joint_run run(fits, params.resume_from, tell);
+  for (std::size_t index = 1; index < fits; ++index)
+    if (run.saved(index).contains("scores")) run.skip(index);
   detail::arena_for(params).execute([&] {
     tbb::parallel_for(std::size_t{0}, fits, [&](std::size_t index) {
       if (index == 0)

@@ -64,7 +64,8 @@ class epoch_loop {
   void resume(checkpoint const& saved) {
     std::vector<std::uint32_t> position(1);
     detail::restore(saved, "epoch", position);
-    if (position[0] > epochs_) throw error("the checkpoint is past this recipe's last epoch");
+    if (position[0] > epochs_ || !is_reviewed(position[0]))
+      throw error("the checkpoint's epoch is not one of this recipe's");
     while (epoch_ < position[0])
       if (is_reviewed(++epoch_)) curves_.epoch.push_back(epoch_);
     curves_.loss.resize(curves_.epoch.size());
@@ -74,6 +75,7 @@ class epoch_loop {
   }
 
   curves run(callbacks const& tell) {
+    if (epoch_ > 0) report(tell, epoch_, epoch_, curves_.loss.back());
     while (epoch_ < epochs_) {
       float const loss = run_epoch(tell);
       if (!std::isfinite(loss)) throw error("training diverged; lower the recipe's learning_rate");
