@@ -117,12 +117,6 @@ class row_converter {
   std::optional<std::string> doubtful_comma_;
 };
 
-inline csv_layout open_csv(input_file& file, std::string_view label) {
-  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
-  if (file.peek(3) == byte_order_mark) file.read(3);
-  return find_layout(file, label);
-}
-
 inline dataset read_csv(input_file& file, csv_layout const& layout, column_plan const& plan,
                         std::string_view text_advice) {
   dataset data{.columns = plan.features.size()};
@@ -130,8 +124,7 @@ inline dataset read_csv(input_file& file, csv_layout const& layout, column_plan 
   row_splitter splitter(file.name(), layout.separator, [&](csv_row const& row) {
     if (row.line >= layout.first_line) converter.add(row);
   });
-  for (auto text = file.read(); !text.empty(); text = file.read()) splitter.feed(text);
-  splitter.finish();
+  splitter.feed_rest(file);
   converter.finish();
   return data;
 }

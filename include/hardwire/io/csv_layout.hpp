@@ -4,10 +4,12 @@
 #include <hardwire/io/cells.hpp>
 #include <hardwire/io/csv_parser.hpp>
 #include <hardwire/io/input_file.hpp>
+#include <hardwire/io/schema.hpp>
 
 #include <algorithm>
 #include <cstddef>
 #include <map>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
@@ -106,72 +108,101 @@ inline std::vector<row_content> contents_of(std::span<csv_row const> rows, std::
   return contents;
 }
 
-/// Whether a row with numbers in it is a header: it names the label, or is a data frame's default
-/// 0, 1, 2 and so on.
-inline bool is_numeric_header(std::span<csv_row const> rows, std::string_view label) {
+/// Whether the first row names the label, or every column that is expected.
+inline bool has_known_names(std::span<csv_row const> rows, schema const& expected) {
   csv_row const& row = rows[0];
-  std::size_t const index = row[0].empty() ? 1 : 0;
-  bool counts_up = row.size() >= 5;
+  std::set<std::string_view> cells;
   for (std::size_t c = 0; c < row.size(); ++c) {
-    counts_up = counts_up && (c < index || row[c] == std::to_string(c - index));
+    cells.insert(row[c]);
     // A class may be called "target" too, but then it comes again.
-    if (is_text(row[c]) && (is_label_name(row[c]) || folded(row[c]) == folded(label)) &&
-        std::ranges::count(rows, row[c], [&](csv_row const& r) { return r[c]; }) == 1 &&
-        rows.size() > 1)
+    if (rows.size() > 1 && is_text(row[c]) &&
+        (is_label_name(row[c]) || folded(row[c]) == folded(expected.label_name)) &&
+        std::ranges::count(rows, row[c], [&](csv_row const& r) { return r[c]; }) == 1)
       return true;
   }
-  // In a table of small whole numbers, the same row could be data.
-  return counts_up && std::ranges::any_of(rows, [](csv_row const& r) {
-           return r.text.find_first_of(".,") != r.text.npos || r.size() > 12;
-         });
+  return expected.column_names.size() >= 3 &&
+         std::ranges::all_of(expected.column_names,
+                             [&](std::string const& name) { return cells.contains(name); });
 }
 
-/// `label` is the label column's name, where one is expected.
-inline csv_layout find_layout(input_file& file, std::string_view label) {
+/// Whether the first row is a data frame's default header: 0, 1, 2 and so on.
+inline bool has_default_names(std::string const& file, std::span<csv_row const> rows) {
+  csv_row const& row = rows[0];
+  std::size_t const index = row[0].empty() ? 1 : 0;
+  if (rows.size() == 1 || row.size() < index + 3) return false;
+  for (std::size_t c = index; c < row.size(); ++c)
+    if (row[c] != std::to_string(c - index)) return false;
+  bool const has_fractions = std::ranges::any_of(
+      rows, [](csv_row const& r) { return r.text.find_first_of(".,") != std::string::npos; });
+  if (row.size() > (has_fractions ? 4U : 12U)) return true;
+  throw error(fmt::format(
+      "{}:{}: a first row of 0, 1, 2 and so on could be a header or data; use a header of names",
+      file, row.line));
+}
+
+/// The header's row, or with no header the first row of data.
+struct table_top {
+  std::size_t row = 0;
+  bool is_header = false;
+};
+
+/// Above the first row of numbers, the fullest row is the header and those over it are titles.
+inline table_top find_top(std::span<csv_row const> rows, std::size_t width) {
+  auto const contents = contents_of(rows, width);
+  auto const filled = [&](std::size_t r) { return count_cells(rows[r], is_filled); };
+  std::size_t data = 0;
+  while (data < rows.size() && (contents[data].values == 0 || contents[data].texts > 0)) ++data;
+  std::size_t const full = filled(std::min(data, rows.size() - 1));
+  auto const is_short = [&](std::size_t r) { return 2 * filled(r) <= full; };
+
+  std::size_t top = 0;
+  for (std::size_t r = 0; r < data; ++r)
+    if (filled(r) > filled(top)) top = r;
+  // Where no column holds numbers, a row of text alone is still a header.
+  bool const has_names = contents[top].texts > contents[top].values ||
+                         count_cells(rows[top], is_text) == rows[top].size();
+  if (top < data && !is_short(top) && has_names) return {top, true};
+
+  // With no header to mark the table's start, a row with numbers in it is never passed over.
+  top = 0;
+  while (top + 1 < rows.size() && contents[top].values == 0 && contents[top].texts > 0 &&
+         is_short(top))
+    ++top;
+  return {top, false};
+}
+
+/// Of `expected`, the columns and the label's name are read, where they are known.
+inline csv_layout find_layout(input_file& file, schema const& expected) {
+  file.skip_byte_order_mark();
   csv_layout layout;
   std::vector<csv_row> const sample = choose_separator(file, layout);
   std::span<csv_row const> rows = sample;
   if (rows.empty()) {
     row_splitter splitter(file.name(), ',', [](csv_row const&) {});
-    splitter.feed(file.peek(1 << 20));
-    splitter.finish();
+    splitter.feed_rest(file);  // Reports a quote that swallowed every row.
     throw error(file.name() + ": the file is empty");
   }
   layout.width = usual_width(rows.subspan(rows.size() / 2));
   auto const is_unused = [&](std::size_t c) {
     return std::ranges::all_of(rows, [&](csv_row const& row) { return row[c].empty(); });
   };
-  auto const contents = contents_of(rows, layout.width);
-
-  // Above the first row of data, the fullest row is the header and those over it are titles.
-  std::size_t data = 0;
-  while (data < rows.size() && (contents[data].values == 0 || contents[data].texts > 0)) ++data;
-  auto const filled = [](csv_row const& row) { return count_cells(row, is_filled); };
-  auto const above = rows.first(std::min(data + 1, rows.size()));
-  std::size_t header = 0;
-  for (std::size_t r = 0; r < data; ++r)
-    if (filled(rows[r]) > filled(rows[header])) header = r;
-  bool const is_wide = 2 * filled(rows[header]) > filled(above.back());
-  bool has_header =
-      header < data && is_wide &&
-      (contents[header].texts > contents[header].values || contents[header].values == 0) &&
-      count_cells(rows[header], is_text) > 0 && (contents[header].texts > 0 || data == rows.size());
-  if (!has_header) {
-    // A row with numbers in it is never passed over in silence.
-    for (header = 0; header + 1 < rows.size() && header < data && contents[header].values == 0 &&
-                     contents[header].texts > 0 &&
-                     2 * filled(rows[header]) <= filled(above.back());)
-      ++header;
-    has_header = is_numeric_header(rows.subspan(header), label);
-  }
-  rows = rows.subspan(header);
+  table_top const top = find_top(rows, layout.width);
+  rows = rows.subspan(top.row);
+  bool const has_header =
+      top.is_header || has_known_names(rows, expected) || has_default_names(file.name(), rows);
   if (has_header && rows.size() == 1)
     throw error(file.name() + ": there are no rows of numbers below the header");
 
   if (has_header) layout.width = std::max(layout.width, rows[0].size());
-  while (layout.width > 1 && is_unused(layout.width - 1) && has_header) --layout.width;
+  // With no header, an empty last column may be a feature that the model expects.
+  while (layout.width > (has_header ? 1 : std::max<std::size_t>(expected.columns, 1)) &&
+         is_unused(layout.width - 1))
+    --layout.width;
   layout.first_line = rows[has_header ? 1 : 0].line;
   if (!has_header) return layout;
+  if (rows[0].size() < layout.width)
+    throw error(fmt::format("{}:{}: the header has {} names for {} columns; name each column",
+                            file.name(), rows[0].line, rows[0].size(), layout.width));
   while (layout.margin + 1 < layout.width && rows[0][layout.margin].empty() &&
          (layout.margin == 0 || is_unused(layout.margin)))
     ++layout.margin;

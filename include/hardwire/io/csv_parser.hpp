@@ -2,6 +2,7 @@
 
 #include <hardwire/circuit/error.hpp>
 #include <hardwire/io/cells.hpp>
+#include <hardwire/io/input_file.hpp>
 
 #include <csv.h>
 #include <fmt/core.h>
@@ -63,7 +64,8 @@ class row_splitter {
                               file_, row_.line));
   }
 
-  void finish() {
+  void feed_rest(input_file& file) {
+    for (auto text = file.read(); !text.empty(); text = file.read()) feed(text);
     csv_set_opts(&parser_, CSV_STRICT | CSV_STRICT_FINI);
     if (csv_fini(&parser_, cell, row_end, this) != 0)
       throw error(fmt::format("{}:{}: column {} opens a quote that is never closed", file_,

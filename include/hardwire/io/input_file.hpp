@@ -47,6 +47,10 @@ class input_file {
     return bytes;
   }
 
+  void skip_byte_order_mark() {
+    if (peek(3) == "\xEF\xBB\xBF") read(3);
+  }
+
  private:
   error system_failure() const {
     return error(fmt::format("{}: cannot read: {}", name_, std::generic_category().message(errno)));

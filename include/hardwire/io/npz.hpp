@@ -91,7 +91,8 @@ inline zip_handle open_zip(std::filesystem::path const& path) {
   static_cast<void>(std::filesystem::file_size(path, code));
   if (code) throw error(fmt::format("{}: cannot read: {}", path.string(), code.message()));
   int reason = 0;
-  zip_handle archive(zip_open(path.c_str(), ZIP_RDONLY, &reason));
+  // No CRC covers a member's name, so its two copies are compared.
+  zip_handle archive(zip_open(path.c_str(), ZIP_RDONLY | ZIP_CHECKCONS, &reason));
   if (archive) return archive;
   if (reason == ZIP_ER_OPEN)
     throw error(

@@ -82,7 +82,7 @@ inline void check_classes(std::string const& file, csv_layout const& layout, std
 }
 
 inline dataset read_training_csv(input_file& file, training_data_params const& params) {
-  csv_layout const layout = open_csv(file, params.label);
+  csv_layout const layout = find_layout(file, {.label_name = params.label});
   std::optional<std::size_t> label;
   if (!params.label.empty())
     label = chosen_label(file.name(), layout, params.label);
@@ -130,7 +130,7 @@ inline dataset read_dataset(std::filesystem::path const& path, schema const& wan
     if (data.columns != wanted.columns)
       throw detail::wrong_width(file.name(), data.columns, wanted.columns);
   } else {
-    detail::csv_layout const layout = detail::open_csv(file, wanted.label_name);
+    detail::csv_layout const layout = detail::find_layout(file, wanted);
     detail::column_plan plan = detail::match_columns(file.name(), layout, wanted);
     if (params.unlabelled || wanted.class_names.empty()) plan.label.reset();
     data = detail::read_csv(file, layout, plan, "correct the cell, or empty it if it is unknown");

@@ -1,0 +1,8 @@
+if(NOT TARGET hardwire)
+  return()
+endif()
+
+# The distribution's numpy belongs to the distribution's Python, which may not be first on the PATH.
+find_program(HARDWIRE_PYTHON python3 HINTS /usr/bin REQUIRED)
+add_test(NAME programs COMMAND ${HARDWIRE_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/test_hardwire.py)
+set_tests_properties(programs PROPERTIES ENVIRONMENT HARDWIRE_PROGRAM=$<TARGET_FILE:hardwire>)

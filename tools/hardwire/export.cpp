@@ -1,0 +1,41 @@
+#include "commands.hpp"
+
+#include <hardwire/io/export_header.hpp>
+#include <hardwire/io/model_file.hpp>
+
+#include <filesystem>
+#include <memory>
+
+namespace hardwire::tools {
+namespace {
+
+struct export_options {
+  std::string model;
+  std::string out;
+  std::string name;
+};
+
+void run_export(export_options const& options) {
+  saved_model model = io::load(options.model);
+  if (std::error_code code; std::filesystem::equivalent(options.model, options.out, code))
+    throw error(options.out + ": that is the model itself; give --out another file");
+  if (!options.name.empty()) model.name = options.name;
+  io::export_header(model, options.out);
+  fmt::print(stderr, "{0} defines {1}_circuit, {1}_encoder, {1}_classes and {1}_columns\n",
+             options.out, io::header_prefix(model.name));
+}
+
+}  // namespace
+
+void add_export(CLI::App& app) {
+  auto const options = std::make_shared<export_options>();
+  CLI::App& command = *app.add_subcommand(
+      "export", "Write a C++ header with the circuit, the encoder and the class names");
+  add_model_argument(command, options->model);
+  command.add_option("--out", options->out, "The header to write")->type_name("FILE")->required();
+  command.add_option("--name", options->name,
+                     "What its C++ names start with; the model's by default");
+  command.callback([options] { run_export(*options); });
+}
+
+}  // namespace hardwire::tools

@@ -1,0 +1,80 @@
+#include "commands.hpp"
+
+#include <hardwire/circuit/cost.hpp>
+#include <hardwire/io/model_file.hpp>
+
+#include <memory>
+
+namespace hardwire::tools {
+namespace {
+
+struct info_options {
+  std::string model;
+  bool json = false;
+};
+
+char const* kind_in_words(stage_kind kind) {
+  switch (kind) {
+    case stage_kind::lookup:
+      return "lookup";
+    case stage_kind::sum:
+      return "sum";
+    case stage_kind::argmax:
+      return "argmax";
+  }
+  return "unknown";
+}
+
+figures stage_figures(circuit const& c, stage const& s) {
+  std::uint32_t operands = 0;
+  std::uint32_t bits = 0;
+  for (field const& f : c.fields.subspan(s.first_field, s.field_count)) {
+    operands = std::max(operands, f.operand_count);
+    bits = std::max(bits, f.bits);
+  }
+  auto const cost = cost_of(c, s);
+  return {{"name", s.label()},
+          {"kind", kind_in_words(s.kind)},
+          {"layer", s.layer},
+          {"fields", s.field_count},
+          {"operands", operands},
+          {"bits", bits},
+          {"table_bits", cost.table_bits},
+          {"lut_bound", cost.lut_bound}};
+}
+
+void run_info(info_options const& options) {
+  saved_model const model = io::load(options.model);
+  circuit const c = model.core.view();
+  auto const cost = cost_of(c);
+  figures all{{"name", model.name},
+              {"columns", model.encoder.columns},
+              {"inputs", c.inputs},
+              {"in_bits", in_bits(c)},
+              {"outputs", c.outputs.size()},
+              {"out_bits", out_bits(c)},
+              {"latency", latency_of(c)},
+              {"tables", cost.tables},
+              {"table_bits", cost.table_bits},
+              {"lut_bound", cost.lut_bound},
+              {"classes", class_names_of(model)}};
+  if (options.json) {
+    all["column_names"] = model.column_names;
+    all["label_name"] = model.label_name;
+  }
+  for (stage const& s : c.stages) all["stages"].push_back(stage_figures(c, s));
+  print_figures(all, options.json);
+}
+
+}  // namespace
+
+void add_info(CLI::App& app) {
+  auto const options = std::make_shared<info_options>();
+  CLI::App& command =
+      *app.add_subcommand("info", "Print a model's shape, widths, latency and cost");
+  add_model_argument(command, options->model);
+  add_json_flag(command, options->json);
+  command.callback([options] { run_info(*options); });
+}
+
+}  // namespace hardwire::tools

@@ -1,0 +1,73 @@
+#pragma once
+
+#include <hardwire/circuit/error.hpp>
+#include <hardwire/cpu/encode.hpp>
+#include <hardwire/cpu/loaded.hpp>
+#include <hardwire/io/read_dataset.hpp>
+#include <hardwire/model/saved_model.hpp>
+
+#include <algorithm>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+// From a data file to a model's answers, for `eval`, `predict` and `bench`.
+namespace hardwire::tools {
+
+/// A model that loaded gives the engine no reason to refuse, but a refusal must not pass as zeros.
+inline void require_ok(cpu::status status) {
+  if (status != cpu::status::ok)
+    throw error(fmt::format("the engine refused the model (status {})", static_cast<int>(status)));
+}
+
+/// Calls `body` with a value of the narrowest type that holds the circuit's input codes.
+void with_code_type(circuit const& c, std::invocable<std::uint8_t> auto body) {
+  if (std::ranges::all_of(c.fields.first(c.inputs), [](field const& f) { return f.bits <= 8; }))
+    body(std::uint8_t{});
+  else
+    body(std::uint16_t{});
+}
+
+inline dataset read_rows_for(saved_model const& model, std::string const& path,
+                             io::dataset_params const& params = {}) {
+  if (model.encoder.inputs.empty())
+    throw error("the model has no encoder for raw columns; give it input words with predict --hex");
+  return io::read_dataset(path, io::schema_of(model), params);
+}
+
+/// Calls `body(codes, rows)` on each batch of the data, in order.
+template <class Body>
+void for_each_batch(saved_model const& model, dataset const& data, Body body) {
+  circuit const c = model.core.view();
+  std::size_t const batch = std::clamp<std::size_t>((1 << 22) / c.inputs, 1, 4096);
+  with_code_type(c, [&]<class Code>(Code) {
+    std::vector<Code> codes;
+    for (std::size_t first = 0; first < data.rows(); first += batch) {
+      std::size_t const rows = std::min(batch, data.rows() - first);
+      codes.resize(rows * c.inputs);
+      require_ok(cpu::encode(
+          model.encoder.view(),
+          std::span(data.values).subspan(first * data.columns, rows * data.columns), codes));
+      body(codes, rows);
+    }
+  });
+}
+
+inline void require_decision(saved_model const& model) {
+  if (model.core.view().decision == no_field)
+    throw error("the model decides no class; predict --scores prints its outputs");
+}
+
+inline std::vector<std::uint32_t> predict_rows(saved_model const& model, dataset const& data) {
+  cpu::loaded const engine(model.core.view());
+  std::vector<std::uint32_t> classes(data.rows());
+  std::size_t first = 0;
+  for_each_batch(model, data, [&](auto const& codes, std::size_t rows) {
+    require_ok(engine.predict(codes, std::span(classes).subspan(first, rows)));
+    first += rows;
+  });
+  return classes;
+}
+
+}  // namespace hardwire::tools
