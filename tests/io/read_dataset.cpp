@@ -74,6 +74,10 @@ TEST_CASE("numeric classes are one however they are written, and sort as numbers
   CHECK(data.labels == labels{3, 1, 2, 1, 0, 1, 0});
 }
 
+TEST_CASE("scientific notation may keep its point among decimal commas") {
+  CHECK(training_csv("1,5;x\n2.5e1;y\n").values == std::vector<float>{1.5, 25});
+}
+
 TEST_CASE("missing cells are NaN, and truth values are numbers") {
   auto const data = training_csv("a,b,c,kind\n,NA,TRUE,x\n?,nan,false,y\n");
   CHECK(std::ranges::count_if(data.values, [](float v) { return std::isnan(v); }) == 4);

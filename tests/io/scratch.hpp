@@ -47,7 +47,7 @@ inline saved_model random_model(std::uint64_t seed) {
                     .label_position = seed % 4};
   generator random{seed};
   for (std::uint32_t i = 0; i < model.core.view().inputs; ++i)
-    model.encoder.add_input(random.below(3), std::vector{random.unit()}, random.unit());
+    model.encoder.add_input(i % 3, std::vector{random.unit()}, static_cast<float>(i) / 7);
   for (std::uint32_t i = 0; i < class_count(model.core.view()); ++i)
     model.class_names.push_back("class " + std::to_string(i));
   return model;

@@ -23,7 +23,9 @@ class Program(unittest.TestCase):
         folder = tempfile.TemporaryDirectory()
         self.addCleanup(folder.cleanup)
         self.folder = Path(folder.name)
-        self.data = self.put("data.csv", b"width,height,shape\n3,1,wide\n0,2,tall\n9,,tall\n1,1,dot\n")
+        self.data = self.put(
+            "data.csv", b"width,height,shape\n3,1,wide\n0,2,tall\n9,,tall\n1,1,dot\n"
+        )
 
     def put(self, name, content):
         (self.folder / name).write_bytes(content)
@@ -88,7 +90,9 @@ class Program(unittest.TestCase):
         words = self.put("in.hex", "".join(f"{word:X}\r\n\r\n" for word in range(16)).encode())
         differences = [word % 4 - word // 4 for word in range(16)]
         expected = [f"{d % 8 | -d % 8 << 3 | (d < 0) << 6:02x}" for d in differences]
-        self.assertEqual(self.run_program("predict", MODEL, "--hex", words).stdout.split(), expected)
+        self.assertEqual(
+            self.run_program("predict", MODEL, "--hex", words).stdout.split(), expected
+        )
         self.assert_refused("in.hex:2:1:", "predict", MODEL, "--hex", self.put("in.hex", b"1\nz\n"))
 
     def test_bench_gives_a_time(self):

@@ -77,7 +77,9 @@ class row_converter {
   void check_decimal_mark(csv_row const& row, std::size_t column) {
     std::string_view const cell = row[column];
     auto const mark = std::ranges::find_if(cell, [](char c) { return c == '.' || c == ','; });
-    if (mark == cell.end()) return;
+    if (mark == cell.end() || (*mark == '.' && mark_ == '.')) return;
+    // A point before an exponent cannot group thousands, whatever other cells use.
+    if (*mark == '.' && cell.find_first_of("eE") != cell.npos) return;
     if (mark_ != 0 && mark_ != *mark)
       throw error(about(row, column,
                         fmt::format("but an earlier number has a '{}'; use one decimal mark and no "
