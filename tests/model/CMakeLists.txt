@@ -1,0 +1,17 @@
+hardwire_add_tests()
+
+# Each case of impossible/types.cpp must fail to compile, with one static_assert that says this.
+function(expect_refusal case)
+  add_test(NAME refuses_${case} COMMAND ${CMAKE_COMMAND}
+    -DCOMPILER=${CMAKE_CXX_COMPILER} -DCASE=${case} "-DEXPECTED=${ARGN}"
+    "-DINCLUDES=${PROJECT_SOURCE_DIR}/include;$<TARGET_PROPERTY:Boost::headers,INTERFACE_INCLUDE_DIRECTORIES>"
+    -P ${CMAKE_CURRENT_SOURCE_DIR}/impossible/compile.cmake)
+endfunction()
+
+# g++ prints "Layer = 1; ... Has = 9", and clang the bare arguments.
+expect_refusal(fan_in "lower .fan_in" "Layer = 1.*Has = 9.*Limit = 8|fan_in, 1U?, 9U?L?, 8")
+expect_refusal(address "more than 20 address bits" "Layer = 0.*Has = 24|address_bits, 0U?, 24")
+expect_refusal(no_classes "one neuron a class" "Layer = 1|classes, 1")
+expect_refusal(no_bits "set .bits" "Layer = 0|bits, 0")
+expect_refusal(no_layers "has no layers")
+expect_refusal(other_weights "trained for another type")

@@ -1,0 +1,22 @@
+#include <hardwire/model/facts.hpp>
+#include <hardwire/model/freeze.hpp>
+
+namespace hw = hardwire;
+
+template <hw::shape... Shapes>
+using model = hw::classifier<hw::quantised<16, 2>, hw::network<hw::layer<Shapes>...>>;
+
+#if defined(CASE_fan_in)
+static_assert(hw::latency<model<hw::shape{8, 3, 2}, hw::shape{5, 9, 2}>> > 0);
+#elif defined(CASE_address)
+static_assert(hw::lut_bound<model<hw::shape{8, 12, 2}, hw::shape{5, 3, 2}>> > 0);
+#elif defined(CASE_no_classes)
+struct derived : model<hw::shape{8, 3, 2}, hw::shape{0, 3, 2}> {};
+#elif defined(CASE_no_bits)
+struct derived : model<hw::shape{.neurons = 8, .fan_in = 3}, hw::shape{5, 3, 2}> {};
+#elif defined(CASE_no_layers)
+struct derived : model<> {};
+#elif defined(CASE_other_weights)
+constexpr hw::weights other{.fingerprint = fingerprint(model<hw::shape{5, 3, 3}>::topology)};
+constexpr auto& core = hw::freeze<model<hw::shape{5, 3, 2}>, other>;
+#endif

@@ -1,0 +1,48 @@
+"""Checks what no compiler does: which folder includes which, and the manual's C++ snippets."""
+
+import re
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+
+# Back ends know circuits and no family. docs/architecture.md gives the reasons.
+MAY_INCLUDE = {
+    "circuit": set(),
+    "model": {"circuit"},
+    "cpu": {"circuit"},
+    "rtl": {"circuit"},
+    "data": {"circuit"},
+    "train": {"circuit", "model", "data", "cpu"},
+    "io": {"circuit", "model", "data"},
+    "analysis": {"circuit", "model", "data", "cpu", "rtl", "train", "io"},
+}
+
+SNIPPET = re.compile(r"(?:<!-- from (\S+) -->\n)?```cpp\n(.*?)```", re.DOTALL)
+
+
+def include_faults() -> Iterator[str]:
+    for header in sorted(ROOT.glob("include/hardwire/*/*.hpp")):
+        own = header.parent.name
+        for folder in re.findall(r"#include <hardwire/(\w+)/", header.read_text()):
+            if folder != own and folder not in MAY_INCLUDE[own]:
+                yield f"{header.relative_to(ROOT)}: {own}/ may not include {folder}/"
+
+
+def snippet_faults() -> Iterator[str]:
+    for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]:
+        for source, code in SNIPPET.findall(page.read_text()):
+            if not source:
+                yield f"{page.name}: a C++ snippet does not say which file it is from"
+                continue
+            # Each test uses up the iterator, so the lines must come in order.
+            lines = (line.strip() for line in (ROOT / source).read_text().splitlines())
+            for line in filter(None, map(str.strip, code.splitlines())):
+                if line not in lines:
+                    yield f"{page.name}: {source} does not have this line here: {line}"
+                    break
+
+
+if __name__ == "__main__":
+    sys.exit("\n".join([*include_faults(), *snippet_faults()]) or None)
