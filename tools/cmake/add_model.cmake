@@ -27,8 +27,10 @@ function(_hardwire_add_driver kind source)
   target_include_directories(${driver} PUBLIC "${drivers}")
   target_link_libraries(${driver} PUBLIC hardwire::hardwire PRIVATE ${ARGN} CLI11::CLI11)
   if(kind STREQUAL "train")
-    # A trainer runs where it is built, and is useless unless optimised.
-    target_compile_options(${driver} PRIVATE "$<$<CONFIG:>:-O2>")
+    # A trainer runs where it is built, and is useless unless optimised. Missing cells are NaN,
+    # which a project's -ffast-math would hide.
+    target_compile_options(${driver} PRIVATE
+      "$<$<OR:$<CONFIG:>,$<CONFIG:Debug>>:-O2>" -fno-fast-math)
     if(HARDWIRE_NATIVE AND NOT CMAKE_CROSSCOMPILING AND NOT CMAKE_CXX_FLAGS MATCHES "-m(arch|cpu)=")
       target_compile_options(${driver} PRIVATE -march=native)
     endif()

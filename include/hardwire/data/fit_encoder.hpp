@@ -124,7 +124,7 @@ inline owned_encoder fit_encoder(dataset const& data, std::span<std::uint32_t co
           {std::clamp(value, -largest, largest), data.labels.empty() ? 0 : data.labels[order[i]]});
       varies = varies || values.back().value != values.front().value;
     }
-    std::ranges::stable_sort(values, {}, &detail::labelled_value::value);
+    std::ranges::sort(values, {}, &detail::labelled_value::value);
     fitted.add_input(column, detail::fit_thresholds(values, levels, best_cut),
                      values.empty() ? 0 : values[values.size() / 2].value);
   }

@@ -27,12 +27,12 @@ inline row_list all_rows(dataset const& data) {
 
 /// Equal for rows of equal features. Missing cells are equal to one another, as are 0 and -0.
 inline std::uint64_t row_hash(std::span<float const> row) {
-  std::uint64_t hash = 0;
+  std::uint64_t hash = 1;
   for (float const value : row) {
     std::uint32_t const bits = std::isnan(value) ? ~0U : std::bit_cast<std::uint32_t>(value + 0.0F);
-    hash = generator{hash ^ bits}.next();
+    hash = std::rotl((hash ^ bits) * 0x9e3779b97f4a7c15, 29);
   }
-  return hash;
+  return generator{hash}.next();
 }
 
 struct row_split {
