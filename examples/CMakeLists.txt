@@ -3,10 +3,8 @@ foreach(model IN ITEMS digits jsc_logicnet_s mnist_logicnet_xs)
     WEIGHTS trained/${model}_weights.hpp)
 endforeach()
 
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/emit_rtl.cpp)
 add_executable(emit_rtl emit_rtl.cpp)
 target_link_libraries(emit_rtl PRIVATE hardwire::rtl)
-endif()
 
 add_executable(classify classify.cpp)
 target_link_libraries(classify PRIVATE hardwire::hardwire)

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <hardwire/circuit/circuit.hpp>
+#include <hardwire/circuit/error.hpp>
+#include <hardwire/circuit/fault.hpp>
+#include <hardwire/circuit/write_file.hpp>
+#include <hardwire/rtl/core.hpp>
+#include <hardwire/rtl/params.hpp>
+#include <hardwire/rtl/ports.hpp>
+#include <hardwire/rtl/test_bench.hpp>
+#include <hardwire/rtl/text.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <vector>
+
+namespace hardwire::rtl {
+
+inline constexpr std::size_t default_test_rows = 256;
+
+struct emit_stats {
+  std::string top;                 ///< The module's name as written.
+  std::vector<std::string> files;  ///< The core's own sources, within the folder.
+};
+
+namespace detail {
+
+inline void check_request(circuit const& c, emit_params const& params) {
+  if (fault const f = find_fault(c)) throw error(fmt::format("bad circuit: {}", f.message));
+  encoder const& e = params.encoder;
+  if (!e.inputs.empty() && e.inputs.size() != c.inputs)
+    throw error(fmt::format("the encoder gives {} codes, but the circuit takes {}", e.inputs.size(),
+                            c.inputs));
+  for (input_rule const& rule : e.inputs)
+    if (rule.column >= e.columns ||
+        std::size_t{rule.first_threshold} + rule.threshold_count > e.thresholds.size())
+      throw error("the encoder reads a column or a threshold that it does not have");
+  std::size_t const columns = e.inputs.empty() ? c.inputs : e.columns;
+  if (std::size_t const names = params.column_names.items.size(); names != 0 && names != columns)
+    throw error(fmt::format("there are {} column names for {} columns", names, columns));
+  if (params.test_codes.size() % c.inputs != 0)
+    throw error(fmt::format("test_codes must hold whole rows of {} codes", c.inputs));
+}
+
+}  // namespace detail
+
+/// Writes a pipelined Verilog-2005 core to `dir`, with its test bench and core.json.
+inline emit_stats emit(circuit const& c, std::filesystem::path const& dir,
+                       emit_params const& params = {}) {
+  detail::check_request(c, params);
+  std::string const top = module_name(params.top);
+  std::string const core = detail::header_comment(c, top, params) + detail::core_module(c, top);
+  auto const random = random_rows(c, params.test_codes.empty() ? default_test_rows : 0);
+  std::span<std::uint16_t const> const codes = random.empty() ? params.test_codes : random;
+
+  write_file(dir / (top + ".v"), core);
+  write_test_bench(c, dir, top, codes, expected_outputs(c, codes));
+  write_file(dir / "core.json", detail::manifest(c, top, params));
+  return {top, {top + ".v"}};
+}
+
+}  // namespace hardwire::rtl

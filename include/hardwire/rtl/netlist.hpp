@@ -1,0 +1,140 @@
+#pragma once
+
+#include <hardwire/circuit/circuit.hpp>
+#include <hardwire/rtl/text.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <deque>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace hardwire::rtl::detail {
+
+/// A declared vector that remembers which of its bits were read, so that the core can name exactly
+/// those that it ignores.
+class net {
+ public:
+  net(std::string name, std::uint32_t bits) : name_(std::move(name)), bits_(bits) {}
+
+  std::string const& name() const { return name_; }
+  std::uint32_t bits() const { return bits_; }
+
+  std::string slice(std::uint32_t low, std::uint32_t count) {
+    read_ |= ((std::uint64_t{1} << count) - 1) << low;
+    if (count == bits_) return name_;
+    return count == 1 ? fmt::format("{}[{}]", name_, low)
+                      : fmt::format("{}[{}:{}]", name_, low + count - 1, low);
+  }
+  std::string whole() { return slice(0, bits_); }
+
+  /// Every width is spelt out, so no expression leans on Verilog's rules for mixing them.
+  std::string extended(std::uint32_t to_bits, bool is_signed = false) {
+    if (to_bits == bits_) return whole();
+    if (!is_signed) return fmt::format("{{{}'d0, {}}}", to_bits - bits_, whole());
+    return fmt::format("{{{{{}{{{}}}}}, {}}}", to_bits - bits_, slice(bits_ - 1, 1), whole());
+  }
+
+  void list_unread(std::vector<std::string>& unread) {
+    if (read_ == 0) unread.push_back(whole());
+    for (std::uint32_t bit = 0; bit < bits_; ++bit)
+      if ((read_ >> bit & 1) == 0) unread.push_back(slice(bit, 1));
+  }
+
+ private:
+  std::string name_;
+  std::uint32_t bits_;
+  std::uint64_t read_ = 0;
+};
+
+/// A core's body as it is written, and the one place that knows where registers stand. A stage's
+/// writer asks for its operands and gets them delayed to its own layer.
+///
+/// Stage names hold no capitals, so the "_N" and "_F" of these names keep them all distinct.
+class netlist {
+ public:
+  explicit netlist(circuit const& c) : layers_(latency_of(c)), values_(c.fields.size()) {
+    std::size_t low = 0;
+    for (std::uint32_t i = 0; i < c.inputs; ++i) {
+      std::uint32_t const bits = c.fields[i].bits;
+      define(i, add_wire(fmt::format("in_F{}", i), bits,
+                         fmt::format("in_data[{}:{}]", low + bits - 1, low)));
+      low += bits;
+    }
+  }
+
+  /// What follows is in this layer. The outputs stand in the one after the last.
+  void enter_layer(std::uint32_t layer) { layer_ = layer; }
+
+  std::string& logic() { return layers_[layer_].logic; }
+
+  net& add_wire(std::string name, std::uint32_t bits, std::string const& expression) {
+    put(logic(), "  wire [{}:0] {} = {};\n", bits - 1, name, expression);
+    return nets_.emplace_back(std::move(name), bits);
+  }
+
+  void define(std::uint32_t field, net& value) { values_[field] = {layer_, {&value}}; }
+
+  net& operand(std::uint32_t field) {
+    auto& [born, delayed] = values_[field];
+    while (born + delayed.size() <= layer_) {
+      std::size_t const after = born + delayed.size() - 1;
+      net& from = *delayed.back();
+      net& to = nets_.emplace_back(fmt::format("{}_q{}", delayed[0]->name(), after), from.bits());
+      put(layers_[after].registers, "  reg [{}:0] {};\n", to.bits() - 1, to.name());
+      put(layers_[after].updates, "    {} <= {};\n", to.name(), from.whole());
+      delayed.push_back(&to);
+    }
+    return *delayed[layer_ - born];
+  }
+
+  std::string finish() && {
+    std::string text;
+    for (std::size_t l = 0; l < layers_.size(); ++l) {
+      text += layers_[l].logic;
+      if (layers_[l].registers.empty()) continue;
+      put(text, "\n  // Registers after layer {}\n{}  always @(posedge clk) begin\n{}  end\n", l,
+          layers_[l].registers, layers_[l].updates);
+    }
+    std::vector<std::string> unread;
+    for (net& n : nets_) n.list_unread(unread);
+    if (!unread.empty())
+      put(text,
+          "\n  // No output depends on these bits, and synthesis removes them.\n"
+          "  wire unused_bits = &{{1'b0, {}}};\n",
+          comma_list(unread));
+    return text;
+  }
+
+ private:
+  struct layer_text {
+    std::string logic;
+    std::string registers;
+    std::string updates;
+  };
+  struct value_history {
+    std::uint32_t born = 0;
+    std::vector<net*> delayed;  ///< By how many registers it has passed.
+  };
+
+  std::vector<layer_text> layers_;
+  std::vector<value_history> values_;
+  std::deque<net> nets_;
+  std::uint32_t layer_ = 0;
+};
+
+/// Joins neighbours, level by level, until one is left. `join` gets them in their first order.
+template <class Node, class Join>
+Node balanced_tree(std::vector<Node> nodes, Join join) {
+  while (nodes.size() > 1) {
+    std::vector<Node> above;
+    for (std::size_t i = 0; i + 1 < nodes.size(); i += 2)
+      above.push_back(join(nodes[i], nodes[i + 1], /*is_root=*/nodes.size() == 2));
+    if (nodes.size() % 2 == 1) above.push_back(nodes.back());
+    nodes = std::move(above);
+  }
+  return nodes.front();
+}
+
+}  // namespace hardwire::rtl::detail

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <hardwire/circuit/circuit.hpp>
+#include <hardwire/rtl/emit.hpp>
+
+#include "eda/process.hpp"
+#include "eda/simulate.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include <cstdint>
+#include <filesystem>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace hardwire::eda {
+
+/// Copies the sources that a folder's core.json lists, if its ports are this circuit's.
+inline rtl::emit_stats copy_core(circuit const& c, std::filesystem::path const& from,
+                                 std::filesystem::path const& to) {
+  auto const manifest = from / "core.json";
+  try {
+    auto const core = nlohmann::json::parse(read_text(manifest));
+    if (core.at("in_bits") != in_bits(c) || core.at("out_bits") != out_bits(c))
+      throw error(fmt::format("{}: this core is another model's, whose ports have other widths",
+                              manifest.string()));
+    rtl::emit_stats copy{.top = core.at("top")};
+    // Under names of ours, so that none can be taken for a tool's option.
+    for (std::string const& file : core.at("files").get<std::vector<std::string>>()) {
+      copy.files.push_back(fmt::format("source{}.v", copy.files.size()));
+      write_file(to / copy.files.back(), read_text(from / file));
+    }
+    return copy;
+  } catch (nlohmann::json::exception const& e) {
+    throw error(fmt::format("{}: {}", manifest.string(), e.what()));
+  }
+}
+
+/// Simulates a circuit's core on row-major codes, against the outputs given. The core is the one
+/// in `core_dir`, or a fresh one if that is empty. Where it fails, its folder and log are kept.
+inline verdict verify(circuit const& c, std::span<std::uint16_t const> codes,
+                      std::span<std::int32_t const> outputs, simulator which,
+                      std::filesystem::path const& core_dir = {}) {
+  work_folder work;
+  auto const core =
+      core_dir.empty() ? rtl::emit(c, work.path()) : copy_core(c, core_dir, work.path());
+  rtl::write_test_bench(c, work.path(), core.top, codes, outputs);
+  verdict v = simulate(which, work.path(), core.top, core.files);
+  if (v.samples != codes.size() / c.inputs)
+    throw error(fmt::format("{} skipped samples; its log is {}", name_of(which), v.log.string()));
+  if (!v.passed()) work.keep();
+  return v;
+}
+
+}  // namespace hardwire::eda

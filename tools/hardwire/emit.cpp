@@ -1,0 +1,44 @@
+#include "commands.hpp"
+
+#include <hardwire/io/model_file.hpp>
+#include <hardwire/rtl/emit.hpp>
+
+#include <memory>
+
+namespace hardwire::tools {
+namespace {
+
+struct emit_options {
+  std::string model;
+  std::string out;
+  std::string top;
+};
+
+void run_emit(emit_options const& options) {
+  saved_model const model = io::load(options.model);
+  auto const core = rtl::emit(model.core.view(), options.out,
+                              {.top = options.top.empty() ? model.name : options.top,
+                               .encoder = model.encoder.view(),
+                               .column_names = model.column_names,
+                               .class_names = model.class_names});
+  fmt::print("wrote the core {} to {}\n", core.top, options.out);
+}
+
+}  // namespace
+
+void add_emit(CLI::App& app) {
+  auto const options = std::make_shared<emit_options>();
+  CLI::App& command =
+      *app.add_subcommand("emit", "Write the Verilog core, its test bench and core.json");
+  add_model_argument(command, options->model);
+  command.add_option("--out", options->out, "The folder to write to")->type_name("DIR")->required();
+  command.add_option("--top", options->top, "The module's name; by default the model's")
+      ->type_name("NAME")
+      ->check([](std::string const& name) {
+        std::string const safe = rtl::module_name(name);
+        return safe == name ? std::string() : "not every tool takes this name; try " + safe;
+      });
+  command.callback([options] { run_emit(*options); });
+}
+
+}  // namespace hardwire::tools
