@@ -1,0 +1,66 @@
+find_package(benchmark CONFIG REQUIRED)
+
+add_executable(bench_training training.cpp)
+target_link_libraries(bench_training PRIVATE hardwire::train benchmark::benchmark_main)
+
+find_package(verilator CONFIG QUIET)
+find_program(HARDWIRE_MAKE NAMES gmake make)
+if(NOT verilator_FOUND OR NOT HARDWIRE_MAKE)
+  message(STATUS "The inference benchmarks are left out: they need verilator and make")
+  return()
+endif()
+find_package(Threads REQUIRED)
+
+add_library(bench_verilator STATIC EXCLUDE_FROM_ALL
+  ${VERILATOR_ROOT}/include/verilated.cpp ${VERILATOR_ROOT}/include/verilated_threads.cpp)
+target_include_directories(bench_verilator SYSTEM PUBLIC
+  ${VERILATOR_ROOT}/include ${VERILATOR_ROOT}/include/vltstd)
+target_compile_options(bench_verilator PRIVATE -w)
+target_link_libraries(bench_verilator PUBLIC Threads::Threads)
+set_target_properties(bench_verilator PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+
+add_library(bench_harness OBJECT EXCLUDE_FROM_ALL inference.cpp)
+target_link_libraries(bench_harness PUBLIC hardwire::io benchmark::benchmark)
+add_library(bench_emitter OBJECT EXCLUDE_FROM_ALL emit_core.cpp)
+target_compile_options(bench_emitter PRIVATE -O0)
+target_link_libraries(bench_emitter PUBLIC hardwire::rtl)
+
+# bench_<model>, for a model of examples/models with a header in examples/trained. DATA names its
+# real rows, absolutely or under HARDWIRE_DATA_DIR.
+function(hardwire_add_benchmark model)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "EXCLUDE_FROM_ALL" "DATA" "")
+  set(dir ${CMAKE_CURRENT_BINARY_DIR}/generated/${model})
+  configure_file(baked.cpp.in ${dir}/baked.cpp @ONLY)
+  configure_file(verilated.cpp.in ${dir}/verilated.cpp COPYONLY)
+
+  add_library(bench_${model}_baked STATIC EXCLUDE_FROM_ALL ${dir}/baked.cpp)
+  target_include_directories(bench_${model}_baked PUBLIC . PRIVATE ${PROJECT_SOURCE_DIR}/examples)
+  target_link_libraries(bench_${model}_baked PUBLIC hardwire::hardwire)
+
+  add_executable(bench_${model}_emit EXCLUDE_FROM_ALL)
+  target_link_libraries(bench_${model}_emit PRIVATE bench_emitter bench_${model}_baked)
+  set_target_properties(bench_${model}_emit PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${dir})
+
+  # The Verilog is replaced only when it changes, so a change to an engine does not verilate again.
+  add_custom_command(OUTPUT ${dir}/core.v
+    COMMAND bench_${model}_emit ${dir}/rtl
+    COMMAND ${CMAKE_COMMAND} -E copy_if_different ${dir}/rtl/core.v ${dir}/core.v
+    DEPENDS bench_${model}_emit VERBATIM)
+  set(optimise "-O2$<$<BOOL:${HARDWIRE_NATIVE}>: -march=native>")
+  add_custom_command(OUTPUT ${dir}/obj_dir/Vcore__ALL.a ${dir}/obj_dir/Vcore.h
+    COMMAND ${CMAKE_COMMAND} -E rm -rf obj_dir
+    COMMAND ${VERILATOR_BIN} --cc -O3 --x-assign fast core.v
+    COMMAND ${HARDWIRE_MAKE} -s -C obj_dir -f Vcore.mk Vcore__ALL.a
+            CXX=${CMAKE_CXX_COMPILER} OPT_FAST=${optimise} VM_PARALLEL_BUILDS=0
+    WORKING_DIRECTORY ${dir} DEPENDS ${dir}/core.v COMMENT "Verilating ${model}" VERBATIM)
+
+  add_executable(bench_${model} ${dir}/verilated.cpp ${dir}/obj_dir/Vcore.h)
+  target_include_directories(bench_${model} SYSTEM PRIVATE ${dir}/obj_dir)
+  target_link_libraries(bench_${model} PRIVATE
+    bench_harness bench_${model}_baked ${dir}/obj_dir/Vcore__ALL.a bench_verilator)
+  set_target_properties(bench_${model} PROPERTIES EXCLUDE_FROM_ALL ${arg_EXCLUDE_FROM_ALL})
+endfunction()
+
+hardwire_add_benchmark(jsc_logicnet_s DATA jsc/jsc_openml_1000.csv)
+hardwire_add_benchmark(digits DATA ${PROJECT_SOURCE_DIR}/examples/data/digits.csv.gz EXCLUDE_FROM_ALL)
+hardwire_add_benchmark(mnist_logicnet_xs DATA mnist EXCLUDE_FROM_ALL)

@@ -1,0 +1,165 @@
+// Both engines beside Verilator, on one circuit in one run. The engines are timed from row-major
+// codes to classes; Verilator gets its input words already packed.
+#include "subject.hpp"
+
+#include <hardwire/circuit/hex.hpp>
+#include <hardwire/circuit/random.hpp>
+#include <hardwire/circuit/reference.hpp>
+#include <hardwire/cpu/loaded.hpp>
+#include <hardwire/io/read_dataset.hpp>
+
+#include <benchmark/benchmark.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <filesystem>
+#include <functional>
+#include <map>
+#include <string>
+#include <vector>
+
+namespace {
+
+namespace hw = hardwire;
+using subject::core;
+
+constexpr std::size_t rows = 10'000;
+
+std::vector<std::uint8_t> choose_codes() {
+  std::vector<std::uint8_t> codes(rows * core.inputs);
+  char const* const folder = std::getenv("HARDWIRE_DATA_DIR");
+  auto const path = std::filesystem::path(folder == nullptr ? "" : folder) / subject::data;
+  if (std::filesystem::exists(path)) {
+    auto const data = hw::io::read_dataset(path, {.columns = subject::encoder.columns});
+    for (std::size_t r = 0; r < rows; ++r)
+      hw::reference::encode(subject::encoder, data.row(r % data.rows()),
+                            std::span(codes).subspan(r * core.inputs));
+    benchmark::AddCustomContext("rows", fmt::format("{} real ones", std::min(rows, data.rows())));
+  } else {
+    hw::generator random{1};
+    for (std::size_t i = 0; i < codes.size(); ++i)
+      codes[i] = static_cast<std::uint8_t>(random.below(1U << core.fields[i % core.inputs].bits));
+    benchmark::AddCustomContext("rows", "random; set HARDWIRE_DATA_DIR for real ones");
+  }
+  return codes;
+}
+
+std::vector<std::uint32_t> packed_words(std::vector<std::uint8_t> const& codes) {
+  std::vector<std::uint32_t> words;
+  for (std::size_t r = 0; r < rows; ++r) {
+    std::string const hex = hw::pack_inputs(core, &codes[r * core.inputs]);
+    for (std::size_t end = hex.size(), digits = 0; end > 0; end -= digits) {
+      digits = std::min<std::size_t>(end, 8);
+      words.push_back(
+          static_cast<std::uint32_t>(std::stoul(hex.substr(end - digits, digits), nullptr, 16)));
+    }
+  }
+  return words;
+}
+
+struct contender {
+  std::string name;
+  std::size_t batch;
+  /// Classifies as many rows as `out` has, from row `first`.
+  std::function<void(std::size_t first, subject::classes out)> run;
+  std::size_t lag = 0;
+
+  void run_all(subject::classes out) const {
+    for (std::size_t first = 0; first < rows; first += batch) run(first, out.subspan(first, batch));
+  }
+};
+
+void check(contender const& c, std::vector<std::uint8_t> const& expected) {
+  std::vector<std::uint8_t> seen(rows, 0xff);
+  // The second pass starts with the first one's last answers.
+  c.run_all(seen);
+  c.run_all(seen);
+  std::ranges::rotate(seen, seen.begin() + static_cast<std::ptrdiff_t>(c.lag));
+  if (seen != expected) throw hw::error(c.name + " disagrees with the reference evaluator");
+}
+
+/// Passes every report on, and ends with each contender's ratio to Verilator.
+class ratio_reporter : public benchmark::BenchmarkReporter {
+ public:
+  bool ReportContext(Context const& context) override { return display_->ReportContext(context); }
+
+  void ReportRuns(std::vector<Run> const& runs) override {
+    display_->ReportRuns(runs);
+    for (Run const& run : runs)
+      if (run.run_type == Run::RT_Iteration || run.aggregate_name == "median")
+        nanoseconds_[run.run_name.function_name] = 1e9 / run.counters.at("items_per_second");
+  }
+
+  void Finalize() override {
+    display_->Finalize();
+    auto const baseline = nanoseconds_.find("verilator");
+    if (baseline == nanoseconds_.end()) return;
+    for (auto const& [name, time] : nanoseconds_)
+      fmt::print(stderr, "{:<20} {:10.2f} ns a sample {:8.2f}x Verilator\n", name, time,
+                 baseline->second / time);
+  }
+
+ private:
+  benchmark::BenchmarkReporter* display_ = benchmark::CreateDefaultDisplayReporter();
+  std::map<std::string, double> nanoseconds_;
+};
+
+}  // namespace
+
+int main(int argc, char** argv) try {
+  benchmark::Initialize(&argc, argv);
+  if (benchmark::ReportUnrecognizedArguments(argc, argv)) return 2;
+
+  auto const codes = choose_codes();
+  auto const words = packed_words(codes);
+  hw::cpu::loaded const loaded(core);
+  auto const codes_at = [&](std::size_t first, std::size_t count) {
+    return std::span(codes).subspan(first * core.inputs, count * core.inputs);
+  };
+  auto const one_by_one = [&](auto predict_one) {
+    return [&, predict_one](std::size_t first, subject::classes out) {
+      for (auto& answer : out)
+        answer = static_cast<std::uint8_t>(predict_one(codes_at(first++, 1)));
+    };
+  };
+
+  std::vector<contender> contenders{
+      {"verilator", rows,
+       [&](std::size_t first, subject::classes out) {
+         subject::verilator_stream(&words[first * (words.size() / rows)], out);
+       },
+       hw::latency_of(core) - 1},
+      {"baked/one", rows, one_by_one([](auto row) { return subject::baked_predict_one(row); })},
+      {"loaded/one", rows, one_by_one([&](auto row) { return loaded.predict_one(row); })}};
+  for (std::size_t const batch : {std::size_t{100}, rows}) {
+    contenders.push_back({fmt::format("baked/batch:{}", batch), batch, [&](auto first, auto out) {
+                            subject::baked_predict(codes_at(first, out.size()), out);
+                          }});
+    contenders.push_back({fmt::format("loaded/batch:{}", batch), batch, [&](auto first, auto out) {
+                            loaded.predict(codes_at(first, out.size()), out);
+                          }});
+  }
+
+  std::vector<std::uint8_t> expected(rows);
+  for (std::size_t r = 0; r < rows; ++r)
+    expected[r] = static_cast<std::uint8_t>(hw::reference::predict(core, codes_at(r, 1)));
+
+  for (contender const& c : contenders) {
+    check(c, expected);
+    benchmark::RegisterBenchmark(c.name.c_str(), [&c](benchmark::State& state) {
+      std::vector<std::uint8_t> out(rows);
+      for ([[maybe_unused]] auto const pass : state) {
+        c.run_all(out);
+        benchmark::ClobberMemory();
+      }
+      state.SetItemsProcessed(state.iterations() * std::int64_t{rows});
+    })->Unit(benchmark::kMicrosecond);
+  }
+  ratio_reporter reporter;
+  benchmark::RunSpecifiedBenchmarks(&reporter);
+  benchmark::Shutdown();
+} catch (std::exception const& e) {
+  fmt::print(stderr, "{}\n", e.what());
+  return 1;
+}

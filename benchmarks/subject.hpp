@@ -1,0 +1,29 @@
+#pragma once
+
+#include <hardwire/circuit/circuit.hpp>
+#include <hardwire/circuit/encoder.hpp>
+#include <hardwire/cpu/status.hpp>
+
+#include <cstdint>
+#include <span>
+
+// The model under test. Its baked engine and its Verilator model each stand in a unit of their own,
+// so that a change to the harness rebuilds neither.
+namespace subject {
+
+using codes = std::span<std::uint8_t const>;
+using classes = std::span<std::uint8_t>;
+
+extern hardwire::circuit const core;
+extern hardwire::encoder const encoder;
+/// Real rows: an absolute path, or one under HARDWIRE_DATA_DIR.
+extern char const* const data;
+
+hardwire::cpu::status baked_predict(codes rows, classes out);
+std::uint32_t baked_predict_one(codes row);
+
+/// Clocks the core once for each of `out`, with one input word as Verilator holds it: 32 bits a
+/// piece, the lowest first. The pipeline is never drained, so `out` lags by the latency less one.
+void verilator_stream(std::uint32_t const* words, classes out);
+
+}  // namespace subject
