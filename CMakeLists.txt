@@ -8,7 +8,7 @@ option(HARDWIRE_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(HARDWIRE_BUILD_BENCHMARKS "Build the benchmarks" ${PROJECT_IS_TOP_LEVEL})
 
 include(tools/cmake/targets.cmake)
-include(tools/cmake/add_model.cmake OPTIONAL)
+include(tools/cmake/add_model.cmake)
 
 if(PROJECT_IS_TOP_LEVEL)
   include(tools/cmake/development.cmake)

@@ -28,7 +28,7 @@ constexpr std::array<float, 64> image{
 
 int main() {
   std::array<std::uint8_t, core.inputs> codes{};
-  hw::cpu::encode(digits_encoder, image, codes);
+  if (hw::cpu::encode(digits_encoder, image, codes) != hw::cpu::status::ok) return 1;
   std::string_view const name = digits_classes[hw::cpu::baked<core>::predict_one(codes)];
   std::printf("This is a %.*s.\n", static_cast<int>(name.size()), name.data());
 }

@@ -4,14 +4,15 @@
 #include "support/catch.hpp"
 
 #include <algorithm>
-#include <cmath>
-#include <limits>
+#include <bit>
 #include <vector>
 
 namespace hardwire::testing {
 
 TEST_CASE("encoding counts the thresholds reached, at ties, infinities and missing values") {
-  constexpr float infinity = std::numeric_limits<float>::infinity();
+  // Through memory, or -ffast-math would rule them out in this test's own code.
+  std::uint32_t const volatile odd_bits[] = {0x7f800000, 0xff800000, 0x7fc00000, 0xffc00001,
+                                             0x80000000};
   for (std::uint64_t seed = 0; seed < 60; ++seed) {
     CAPTURE(seed);
     generator random{seed};
@@ -25,14 +26,18 @@ TEST_CASE("encoding counts the thresholds reached, at ties, infinities and missi
     }
     std::size_t const rows = seed % 7 == 0 ? 1 : random.below(300);
     std::vector<float> values(rows * fitted.columns);
-    float const odd[] = {infinity, -infinity, std::numeric_limits<float>::quiet_NaN(), -0.0F};
-    for (float& value : values) value = random.below(8) == 0 ? odd[random.below(4)] : grid();
+    std::vector<bool> missing;
+    for (float& value : values) {
+      std::uint32_t const kind = random.below(40);
+      value = kind < 5 ? std::bit_cast<float>(std::uint32_t{odd_bits[kind]}) : grid();
+      missing.push_back(kind == 2 || kind == 3);
+    }
 
     std::vector<std::uint8_t> expected;
     for (std::size_t r = 0; r < rows; ++r)
       for (input_rule const& rule : fitted.inputs) {
-        float const raw = values[r * fitted.columns + rule.column];
-        float const x = std::isnan(raw) ? rule.fill : raw;
+        std::size_t const at = r * fitted.columns + rule.column;
+        float const x = missing[at] ? rule.fill : values[at];
         expected.push_back(static_cast<std::uint8_t>(std::ranges::count_if(
             std::span(fitted.thresholds).subspan(rule.first_threshold, rule.threshold_count),
             [&](float threshold) { return x >= threshold; })));

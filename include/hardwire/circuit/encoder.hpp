@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
@@ -12,6 +13,14 @@ namespace hardwire {
 /// The types that hold input codes. Bytes serve while no input is wider than 8 bits.
 template <class T>
 concept input_code = std::same_as<T, std::uint8_t> || std::same_as<T, std::uint16_t>;
+
+inline constexpr std::int32_t magnitude_mask = 0x7fffffff;
+inline constexpr std::int32_t infinity_bits = 0x7f800000;
+
+/// By its bits, since -ffast-math makes the usual tests always false.
+constexpr bool is_nan(float value) {
+  return (std::bit_cast<std::int32_t>(value) & magnitude_mask) > infinity_bits;
+}
 
 /// How one input code comes from one raw column.
 struct input_rule {
@@ -56,7 +65,7 @@ constexpr void encode(encoder const& e, std::span<float const> row, std::span<Co
   for (std::size_t i = 0; i < e.inputs.size(); ++i) {
     input_rule const& rule = e.inputs[i];
     float const raw = row[rule.column];
-    float const value = raw != raw ? rule.fill : raw;  // NOLINT(misc-redundant-expression): NaN
+    float const value = is_nan(raw) ? rule.fill : raw;
     auto const steps = e.thresholds.subspan(rule.first_threshold, rule.threshold_count);
     codes[i] =
         static_cast<Code>(std::upper_bound(steps.begin(), steps.end(), value) - steps.begin());

@@ -5,6 +5,7 @@
 #include <hardwire/circuit/range.hpp>
 #include <hardwire/circuit/table.hpp>
 
+#include <algorithm>
 #include <cstdint>
 #include <span>
 #include <string_view>
@@ -63,8 +64,10 @@ class owned_circuit {
   constexpr std::uint32_t add_sum(std::span<std::uint32_t const> terms,
                                   std::span<std::int32_t const> weights, std::int32_t bias) {
     value_range range{bias, bias};
-    for (std::size_t i = 0; i < terms.size(); ++i) range.add(weights[i], fields_[terms[i]]);
-    auto const index = add(range.narrowest(), terms, static_cast<std::uint32_t>(terms.size()) + 1);
+    for (std::size_t i = 0; i < std::min(terms.size(), weights.size()); ++i)
+      range.add(weights[i], fields_[terms[i]]);
+    auto const index =
+        add(range.narrowest(), terms, static_cast<std::uint32_t>(weights.size()) + 1);
     std::uint64_t* word = table(index);
     *word++ = static_cast<std::uint64_t>(bias);
     for (std::int32_t const weight : weights) *word++ = static_cast<std::uint64_t>(weight);
@@ -88,7 +91,7 @@ class owned_circuit {
     operands_.append(operands);
     words_.resize(words_.count + words);
     fields_.push(f);
-    ++stages_.items[stages_.count - 1].field_count;
+    if (stages_.count > 0) ++stages_.items[stages_.count - 1].field_count;
     return fields_.size() - 1;
   }
 

@@ -28,18 +28,20 @@ void encode_lanes(encoder const& e, std::span<input_rule const> rules, float con
   std::uint32_t depth = 0;
   for (input_rule const& rule : rules) depth = std::max(depth, rule.threshold_count);
 
-  // No value reaches NaN, which pads the inputs that have fewer thresholds.
+  // Inputs with fewer thresholds are padded, and their counts capped.
   float thresholds[max_compared_thresholds][width];
   float fills[width] = {};
   std::int32_t columns[width] = {};
+  std::int32_t caps[width] = {};
   bool contiguous = rules.size() == hn::Lanes(floats);
   for (std::uint32_t t = 0; t < depth; ++t)
-    std::fill_n(thresholds[t], width, std::numeric_limits<float>::quiet_NaN());
+    std::fill_n(thresholds[t], width, std::numeric_limits<float>::max());
   for (std::size_t lane = 0; lane < rules.size(); ++lane) {
     input_rule const& rule = rules[lane];
     for (std::uint32_t t = 0; t < rule.threshold_count; ++t)
       thresholds[t][lane] = e.thresholds[rule.first_threshold + t];
     fills[lane] = rule.fill;
+    caps[lane] = static_cast<std::int32_t>(rule.threshold_count);
     columns[lane] = static_cast<std::int32_t>(rule.column);
     contiguous = contiguous && rule.column == rules[0].column + lane;
   }
@@ -47,13 +49,17 @@ void encode_lanes(encoder const& e, std::span<input_rule const> rules, float con
   for (std::size_t r = 0; r < rows; ++r, values += e.columns, codes += e.inputs.size()) {
     auto const raw = contiguous ? hn::LoadU(floats, values + columns[0])
                                 : hn::GatherIndex(floats, values, hn::LoadU(integers, columns));
-    auto const x = hn::IfThenElse(hn::IsNaN(raw), hn::LoadU(floats, fills), raw);
+    auto const magnitude = hn::And(hn::BitCast(integers, raw), hn::Set(integers, magnitude_mask));
+    auto const missing =
+        hn::RebindMask(floats, hn::Gt(magnitude, hn::Set(integers, infinity_bits)));
+    auto const x = hn::IfThenElse(missing, hn::LoadU(floats, fills), raw);
     auto count = hn::Zero(integers);
     for (std::uint32_t t = 0; t < depth; ++t) {
       auto const reached = hn::RebindMask(integers, hn::Ge(x, hn::LoadU(floats, thresholds[t])));
       count = hn::Sub(count, hn::VecFromMask(integers, reached));
     }
-    if (rules.size() == hn::Lanes(floats)) {
+    count = hn::Min(count, hn::LoadU(integers, caps));
+    if (rules.size() >= hn::Lanes(floats)) {
       hn::StoreU(hn::DemoteTo(narrow, count), narrow, codes);
     } else {
       Code last[width];

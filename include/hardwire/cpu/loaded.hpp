@@ -79,6 +79,10 @@ class loaded {
  public:
   explicit loaded(circuit const& c) : runner_(std::make_shared<detail::interpreter const>(c)) {}
 
+  // No moves, so that every engine stays usable.
+  loaded(loaded const&) = default;
+  loaded& operator=(loaded const&) = default;
+
   std::size_t scratch_bytes() const { return runner_->steps().sizes.scratch_bytes(); }
 
   /// One class a row.
