@@ -16,7 +16,7 @@ endif()
 
 foreach(part IN ITEMS tools examples tests benchmarks)
   string(TOUPPER ${part} switch)
-  if(HARDWIRE_BUILD_${switch} AND EXISTS ${PROJECT_SOURCE_DIR}/${part}/CMakeLists.txt)
+  if(HARDWIRE_BUILD_${switch})
     add_subdirectory(${part})
   endif()
 endforeach()
