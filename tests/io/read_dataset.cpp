@@ -25,6 +25,12 @@ std::string idx_bytes(std::vector<int> const& shape, std::string const& values) 
   return bytes + values;
 }
 
+std::string rows_of(auto row) {
+  std::string text;
+  for (int i = 0; i < 200; ++i) text += row(i) + '\n';
+  return text;
+}
+
 constexpr std::string_view clean_csv = "a,b,kind\n1.5,2,y\n-3,4,x\n";
 
 }  // namespace
@@ -116,6 +122,8 @@ TEST_CASE("bad or ambiguous input is refused with its place and cause") {
       {"1,0.5\n0,0.25\n", "--label"},
       {"1,7\n0,7\n", "--label"},
       {"label,a,target\n1,2,0\n0,2,1\n", "--label"},
+      {"1,1.1\n2,1.10\n", R"(a.csv:2: column 2 holds "1.10", and an earlier row "1.1")"},
+      {"1,1.10\n2,1.1\n", R"(holds "1.1", and an earlier row "1.10")"},
       {"1,cat\n2,Cat\n", "spell them alike"},
       {"400,kind\n1,x\n1,x\n1,x\n1,x\n1,x\n", "if it is a header"},
       {std::string("1\0,\0", 4), "UTF-8"},
@@ -134,6 +142,47 @@ TEST_CASE("later data are matched by name, in any order and case, with or withou
   CHECK(later_csv("a,A,k\n0,0,0\n0,0,1\n", "A,a\n2,1\n").values == data.values);
   CHECK_THROWS_WITH(later_csv(clean_csv, "a,kind\n1,x\n"), ContainsSubstring("no column \"b\""));
   CHECK_THROWS_WITH(later_csv(clean_csv, "1,2,3,x\n"), ContainsSubstring("rows have 4 columns"));
+}
+
+TEST_CASE("an extra column is not taken for the label on its position alone") {
+  auto const predict = [](auto row, std::string const& header = "") {
+    return hw::io::read_dataset(scratch_folder{}.put("b.csv", header + rows_of(row)),
+                                {.columns = 2, .class_names = {"0", "1", "2"}},
+                                {.unlabelled = true});
+  };
+  auto const indexed = [](int i) { return fmt::format("{},7,{}", i, i % 20 == 19 ? 1 : 0); };
+  CHECK_THROWS_WITH(predict(indexed), ContainsSubstring("column 1 counts the rows"));
+  CHECK_THROWS_WITH(predict(indexed, "id,a,b\n"), ContainsSubstring("(\"id\") counts the rows"));
+  CHECK_THROWS_WITH(predict([](int i) { return fmt::format("{},7,0", i % 3); }),
+                    ContainsSubstring("column 1 holds the model's classes"));
+  CHECK_THROWS_WITH(predict([](int i) { return fmt::format("1,7,{}", i); }),
+                    ContainsSubstring("not the model's classes"));
+  CHECK(predict(indexed, "a,b,label\n").rows() == 200);
+  CHECK(predict([](int i) { return fmt::format("{},7,?", i % 3); }).rows() == 200);
+  CHECK(predict([](int i) { return fmt::format("{},7,0", i % 9); }).rows() == 200);
+  CHECK(predict([](int i) { return fmt::format("{},7,{:d}", i % 2, i < 9); }).rows() == 200);
+}
+
+TEST_CASE("training asks for the label where the first column is the likelier one") {
+  auto const text = rows_of([](int i) { return fmt::format("{},7,{}", i % 3, i < 4 ? i : 0); });
+  CHECK_THROWS_WITH(training_csv(text), ContainsSubstring("--label first"));
+  CHECK(training_csv(text, {.label = "last"}).class_names.size() == 4);
+  CHECK_NOTHROW(
+      training_csv(rows_of([](int i) { return fmt::format("{},7,{:d}", i % 2, i < 9); })));
+}
+
+TEST_CASE("training refuses a column whose spread a float loses, and no other") {
+  auto const times = [](long step, std::string const& first_row = "") {
+    return training_csv("t,label\n" + first_row + rows_of([&](int i) {
+                          return fmt::format("{},{}", 1'700'000'000 + step * i, i % 2);
+                        }));
+  };
+  CHECK_THROWS_WITH(times(1), ContainsSubstring("(\"t\") varies too little") &&
+                                  ContainsSubstring("subtract an offset"));
+  CHECK_THROWS_WITH(times(1, "-1,0\n"), ContainsSubstring("subtract an offset"));
+  CHECK_NOTHROW(times(0));
+  CHECK_NOTHROW(times(60));
+  CHECK_NOTHROW(training_csv("16777214,0.3,x\n16777215,0.30000000000000004,y\n"));
 }
 
 TEST_CASE("a header of numbers is not read as a row") {

@@ -64,6 +64,11 @@ inline std::optional<double> parse_number(std::string_view text) {
   return value && std::isnan(*value) ? std::nullopt : value;
 }
 
+inline bool is_fraction(std::string_view text) {
+  auto const number = parse_number(text);
+  return number && *number != std::floor(*number);
+}
+
 /// A feature's value: a number, or a truth value as spreadsheets and pandas write it.
 inline std::optional<double> parse_feature(std::string_view text) {
   if (auto const number = parse_number(text)) return number;

@@ -36,19 +36,27 @@ class class_collector {
   explicit class_collector(dataset& data) : data_(data) {}
 
   void add(std::string_view cell) {
-    auto found = indices_.find(cell);
-    if (found == indices_.end()) {
+    auto found = by_spelling_.find(cell);
+    if (found == by_spelling_.end()) {
       auto const next = static_cast<std::uint32_t>(data_.class_names.size());
-      auto const [named, is_new] = indices_.emplace(class_name(cell), next);
-      if (is_new) data_.class_names.push_back(named->first);
-      found = indices_.emplace(cell, named->second).first;
+      auto const [named, is_new] = by_name_.emplace(class_name(cell), next);
+      if (is_new) {
+        data_.class_names.push_back(named->first);
+        first_spellings_.emplace_back(cell);
+      }
+      found = by_spelling_.emplace(cell, named->second).first;
     }
     data_.labels.push_back(found->second);
   }
 
+  /// How the class of the latest label was first written.
+  std::string const& first_spelling() const { return first_spellings_[data_.labels.back()]; }
+
  private:
   dataset& data_;
-  std::map<std::string, std::uint32_t, std::less<>> indices_;
+  std::map<std::string, std::uint32_t, std::less<>> by_spelling_;
+  std::map<std::string, std::uint32_t> by_name_;
+  std::vector<std::string> first_spellings_;
 };
 
 /// Numbers the classes as `known` does. Others follow them, where no prediction can match.

@@ -5,6 +5,7 @@
 #include <hardwire/data/dataset.hpp>
 #include <hardwire/io/cells.hpp>
 #include <hardwire/io/classes.hpp>
+#include <hardwire/io/csv_checks.hpp>
 #include <hardwire/io/csv_columns.hpp>
 #include <hardwire/io/csv_layout.hpp>
 #include <hardwire/io/csv_parser.hpp>
@@ -17,21 +18,29 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace hardwire::io::detail {
+
+struct csv_params {
+  std::string_view text_advice;  ///< Ends the message about text in a feature column.
+  bool checks_spread = false;
+  std::vector<std::string> model_classes;  ///< What a presumed label column should hold.
+};
 
 /// Turns rows of cells into rows of a data set, one at a time.
 class row_converter {
  public:
-  /// `text_advice` ends the message about text in a feature column.
   row_converter(std::string const& file, csv_layout const& layout, column_plan const& plan,
-                std::string_view text_advice, dataset& data)
+                csv_params const& params, dataset& data)
       : file_(file),
         layout_(layout),
         plan_(plan),
-        advice_(text_advice),
+        advice_(params.text_advice),
         data_(data),
-        classes_(data) {}
+        classes_(data),
+        presumed_(params.model_classes),
+        spreads_(params.checks_spread ? layout.width : 0) {}
 
   void add(csv_row const& row) {
     check_width(row);
@@ -40,14 +49,38 @@ class row_converter {
                               file_, row.line));
     for (std::size_t const column : plan_.features) data_.values.push_back(feature(row, column));
     if (plan_.label) add_label(row, *plan_.label);
+    if (plan_.presumed_label) presumed_.add(row[*plan_.presumed_label]);
   }
 
-  /// A comma is known to be decimal only once the whole file has been seen.
+  /// Refuses what shows only once the whole file has been seen.
   void finish() const {
     if (doubtful_comma_ && !has_plain_comma_) throw error(*doubtful_comma_);
+    if (plan_.presumed_label) check_presumed_label(*plan_.presumed_label);
+    for (std::size_t column = 0; column < spreads_.size(); ++column)
+      if (spreads_[column].is_lost())
+        throw error(
+            fmt::format("{}: {} varies too little for its size, as a float keeps about 7 digits; "
+                        "subtract an offset such as {} from it, here and in later data",
+                        file_, column_in_words(layout_, column), spreads_[column].offset()));
   }
 
  private:
+  void check_presumed_label(std::size_t column) const {
+    auto const refusal = [&](std::string_view doubt) {
+      return error(
+          fmt::format("{}: {} stands where the label did in training, but {}; keep only the "
+                      "model's {} columns, or call the class column \"label\" in a header",
+                      file_, column_in_words(layout_, column), doubt, data_.columns));
+    };
+    if (presumed_.is_mostly_strange())
+      throw refusal("most of its cells are not the model's classes");
+    if (data_.columns == 0) return;
+    std::size_t const other_end = column == layout_.margin ? data_.columns - 1 : 0;
+    if (auto const claim = presumed_.rival_claim(data_, other_end); !claim.empty())
+      throw refusal(fmt::format("{} {} and is more likely the extra one",
+                                column_in_words(layout_, plan_.features[other_end]), claim));
+  }
+
   std::string about(csv_row const& row, std::size_t column, std::string_view what) const {
     return fmt::format("{}:{}: {} holds {}, {}", file_, row.line, column_in_words(layout_, column),
                        in_quotes(row[column]), what);
@@ -71,6 +104,7 @@ class row_converter {
     if (std::isinf(narrow))
       throw error(about(row, column, "which is too large for a float; clip it or empty the cell"));
     check_decimal_mark(row, column);
+    if (!spreads_.empty()) spreads_[column].add(*value);
     return narrow;
   }
 
@@ -103,6 +137,13 @@ class row_converter {
     if (cell.size() > 1024 || std::ranges::any_of(cell, is_control))
       throw error(about(row, column, "but a class name is one line of at most 1,024 bytes"));
     classes_.add(cell);
+    // As versions or sections, 1.1 and 1.10 differ.
+    if (std::string const& first = classes_.first_spelling(); first != cell && is_fraction(cell))
+      throw error(
+          about(row, column,
+                fmt::format("and an earlier row {}; spell them alike if they are one class, or "
+                            "rename one, or in training choose another column with --label",
+                            in_quotes(first))));
     if (data_.class_names.size() > max_classes)
       throw error(about(row, column,
                         "a class past the limit of 65,536; choose another column with --label"));
@@ -114,15 +155,17 @@ class row_converter {
   std::string_view advice_;
   dataset& data_;
   class_collector classes_;
+  label_watch presumed_;
+  std::vector<spread_watch> spreads_;
   char mark_ = 0;
   bool has_plain_comma_ = false;
   std::optional<std::string> doubtful_comma_;
 };
 
 inline dataset read_csv(input_file& file, csv_layout const& layout, column_plan const& plan,
-                        std::string_view text_advice) {
+                        csv_params const& params) {
   dataset data{.columns = plan.features.size()};
-  row_converter converter(file.name(), layout, plan, text_advice, data);
+  row_converter converter(file.name(), layout, plan, params, data);
   row_splitter splitter(file.name(), layout.separator, [&](csv_row const& row) {
     if (row.line >= layout.first_line) converter.add(row);
   });

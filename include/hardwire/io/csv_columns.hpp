@@ -20,6 +20,8 @@ namespace hardwire::io::detail {
 struct column_plan {
   std::vector<std::size_t> features;
   std::optional<std::size_t> label;
+  std::optional<std::size_t>
+      presumed_label;  ///< Known by position alone: checked even if not read.
 };
 
 inline std::string column_in_words(csv_layout const& layout, std::size_t column) {
@@ -117,9 +119,10 @@ inline column_plan match_columns(std::string const& file, csv_layout const& layo
     return match_by_name(file, layout, wanted);
   std::size_t const width = layout.width - layout.margin;
   std::optional<std::size_t> label = only_column(file, layout, is_label_name);
-  if (!label && width == wanted.columns + 1)
-    label = layout.margin + wanted.label_position.value_or(wanted.columns);
+  bool const is_presumed = !label && width == wanted.columns + 1;
+  if (is_presumed) label = layout.margin + wanted.label_position.value_or(wanted.columns);
   column_plan plan = all_columns_but(layout, label);
+  if (is_presumed && !wanted.class_names.empty()) plan.presumed_label = label;
   if (plan.features.size() != wanted.columns)
     throw label
         ? error(fmt::format("{}: rows have {} columns beside the label, but the model reads {}",

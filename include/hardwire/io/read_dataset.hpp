@@ -11,7 +11,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
 #include <filesystem>
 #include <map>
 #include <optional>
@@ -28,7 +27,8 @@ struct training_data_params {
 };
 
 struct dataset_params {
-  bool unlabelled = false;  ///< Passes over the label column, whatever it holds.
+  bool unlabelled = false;  ///< Passes over the label column, though one known only by position
+                            ///< must look like one.
 };
 
 struct training_data {
@@ -41,8 +41,7 @@ namespace detail {
 /// Why a column that nobody named is plainly not one of classes; empty where it may be.
 inline std::string doubt_about_classes(dataset const& data) {
   for (std::string const& name : data.class_names)
-    if (auto const number = parse_number(name); number && *number != std::floor(*number))
-      return fmt::format("it holds fractions such as {}", name);
+    if (is_fraction(name)) return fmt::format("it holds fractions such as {}", name);
   std::size_t const count = data.class_names.size();
   if (count > 256 || (count > 10 && 4 * count > data.rows()))
     return fmt::format("it has {} values in {} rows", count, data.rows());
@@ -73,6 +72,13 @@ inline void check_classes(std::string const& file, csv_layout const& layout, std
         "{}:{}: only this row has the class {}; if it is a header give --label that name, and if "
         "it is data, --label {}",
         file, layout.first_line, in_quotes(data.class_names[0]), label + 1));
+  bool const is_named = !layout.names.empty() &&
+                        (is_label_name(layout.names[label]) || folded(layout.names[label]) == "y");
+  if (is_guess && !is_named && first_feature_is_likelier_label(data))
+    throw error(
+        fmt::format("{}: {} has one value in nearly every row, while {} looks like classes; give "
+                    "--label first or --label last",
+                    file, column, column_in_words(layout, layout.margin)));
   std::map<std::string, std::string_view> spellings;
   for (std::string const& name : data.class_names)
     if (auto const [other, is_new] = spellings.emplace(class_key(name), name); !is_new)
@@ -94,9 +100,11 @@ inline dataset read_training_csv(input_file& file, training_data_params const& p
     throw error(fmt::format("{}: there are {} feature columns, where 1 to 1,048,576 are needed",
                             file.name(), plan.features.size()));
 
-  dataset data = read_csv(file, layout, plan,
-                          "correct the cell, turn the column into numbers or remove it, or, if it "
-                          "holds the classes, name it with --label");
+  dataset data = read_csv(
+      file, layout, plan,
+      {.text_advice = "correct the cell, turn the column into numbers or remove it, or, if it "
+                      "holds the classes, name it with --label",
+       .checks_spread = true});
   if (plan.label) check_classes(file.name(), layout, *label, params.label.empty(), data);
   if (label)
     data.label_position = static_cast<std::size_t>(std::ranges::lower_bound(plan.features, *label) -
@@ -133,7 +141,9 @@ inline dataset read_dataset(std::filesystem::path const& path, schema const& wan
     detail::csv_layout const layout = detail::find_layout(file, wanted);
     detail::column_plan plan = detail::match_columns(file.name(), layout, wanted);
     if (params.unlabelled || wanted.class_names.empty()) plan.label.reset();
-    data = detail::read_csv(file, layout, plan, "correct the cell, or empty it if it is unknown");
+    data = detail::read_csv(file, layout, plan,
+                            {.text_advice = "correct the cell, or empty it if it is unknown",
+                             .model_classes = wanted.class_names});
   }
   detail::align_classes(data, wanted.class_names);
   data.column_names = wanted.column_names;
