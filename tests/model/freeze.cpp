@@ -56,8 +56,8 @@ TEST_CASE("a type's widths, latency and cost are constants") {
   STATIC_REQUIRE(input_width<small> == 18);
   STATIC_REQUIRE(output_width<small> == 3 * 4 + 2);
   STATIC_REQUIRE(latency<small> == 3);
-  STATIC_REQUIRE(table_bits<small> == 9 * 512 * 2 + 3 * 16 * 4);
-  STATIC_REQUIRE(lut_bound<small> == 9 * 2 * 11 + 3 * 4 + 2 * 10);
+  STATIC_REQUIRE(table_bits<small> == 6 * 512 * 2 + 3 * 16 * 4);
+  STATIC_REQUIRE(lut_bound<small> == 6 * 2 * 11 + 3 * 4 + 2 * 10);
 }
 
 TEST_CASE("the frozen circuit keeps what its type promised") {

@@ -41,8 +41,7 @@ TEST_CASE("repeated rows with random labels score no better than chance") {
   for (int copy = 0; copy < 5; ++copy) data = testing::joined(data, once);
   auto const run = train::assess(small_model::topology, data,
                                  {.recipe = {.epochs = 60, .batch = 128, .validation = 0}});
-  coded_rows const seen = encode_rows(run.fit.model.encoder.view(), once, all_rows(once));
-  CHECK(count_correct(run.fit.model.core.view(), seen).accuracy() > 0.8);
+  CHECK(testing::accuracy_of(run.fit.model, once) > 0.8);
   CHECK(run.total.frozen.accuracy() < 0.55);
 }
 

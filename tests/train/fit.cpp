@@ -10,19 +10,10 @@
 using namespace hardwire;
 using testing::small_model;
 
-namespace {
-
-double frozen_accuracy(saved_model const& model, dataset const& data) {
-  return count_correct(model.core.view(), encode_rows(model.encoder.view(), data, all_rows(data)))
-      .accuracy();
-}
-
-}  // namespace
-
 TEST_CASE("a fitted circuit classifies fresh rows") {
   train::fitted const fit = train::fit<small_model>(testing::blobs(600, 9, 3, 1));
   CHECK(!find_fault(fit.model.core.view()));
-  CHECK(frozen_accuracy(fit.model, testing::blobs(500, 9, 3, 2)) > 0.95);
+  CHECK(testing::accuracy_of(fit.model, testing::blobs(500, 9, 3, 2)) > 0.95);
   CHECK(fit.curves.loss.back() < fit.curves.loss.front() / 2);
   CHECK(nlohmann::json::parse(fit.model.training)["recipe"]["epochs"] == 30);
 }
@@ -39,13 +30,13 @@ TEST_CASE("constant columns, missing cells and huge values do not spoil training
     return data;
   };
   train::fitted const fit = train::fit<small_model>(rough(testing::blobs(600, 9, 3, 1)));
-  CHECK(frozen_accuracy(fit.model, rough(testing::blobs(500, 9, 3, 2))) > 0.9);
+  CHECK(testing::accuracy_of(fit.model, rough(testing::blobs(500, 9, 3, 2))) > 0.9);
 }
 
 TEST_CASE("one row a class is enough to train on") {
   dataset data = testing::blobs(3, 9, 3, 1);
   data.labels = {0, 1, 2};
-  CHECK(frozen_accuracy(train::fit<small_model>(data).model, data) == 1);
+  CHECK(testing::accuracy_of(train::fit<small_model>(data).model, data) == 1);
 }
 
 TEST_CASE("the seed decides the model, and the number of threads does not") {
@@ -101,7 +92,7 @@ TEST_CASE("an epoch that validated far better than the last is the one kept") {
   train::fitted const fit = train::fit<small_model>(data, params);
   CHECK(fit.curves.validation_accuracy.back() < 0.5);
   CHECK(fit.curves.chosen_epoch < 30);
-  CHECK(frozen_accuracy(fit.model, data) > 0.9);
+  CHECK(testing::accuracy_of(fit.model, data) > 0.9);
 }
 
 TEST_CASE("data or a recipe that does not suit the model is refused") {

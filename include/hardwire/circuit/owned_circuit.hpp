@@ -78,6 +78,9 @@ class owned_circuit {
     return add({.bits = index_bits(static_cast<std::uint32_t>(scores.size()))}, scores, 0);
   }
 
+  /// Gives a sum more bits than its range needs.
+  constexpr void widen(std::uint32_t index, std::uint32_t bits) { fields_[index].bits = bits; }
+
   constexpr void add_output(std::uint32_t index) { outputs_.push(index); }
   constexpr void set_decision(std::uint32_t index) { decision_ = index; }
 

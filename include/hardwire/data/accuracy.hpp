@@ -1,11 +1,11 @@
 #pragma once
 
-#include <hardwire/circuit/circuit.hpp>
-#include <hardwire/circuit/reference.hpp>
-#include <hardwire/data/coded_rows.hpp>
-
+#include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <limits>
+#include <span>
+#include <vector>
 
 namespace hardwire {
 
@@ -26,11 +26,21 @@ struct tally {
   bool operator==(tally const&) const = default;
 };
 
-/// How many rows the circuit classifies rightly, by the reference evaluator.
-inline tally count_correct(circuit const& c, coded_rows const& rows) {
-  tally count{.samples = rows.rows()};
-  for (std::size_t i = 0; i < rows.rows(); ++i)
-    if (reference::predict(c, rows.row(i)) == rows.labels[i]) ++count.correct;
+/// For each row of row-major scores, the class with the largest: the lowest on a tie.
+inline std::vector<std::uint32_t> decide(std::span<float const> scores, std::size_t classes) {
+  std::vector<std::uint32_t> chosen;
+  for (std::size_t first = 0; first < scores.size(); first += classes) {
+    auto const row = scores.subspan(first, classes);
+    chosen.push_back(static_cast<std::uint32_t>(std::ranges::max_element(row) - row.begin()));
+  }
+  return chosen;
+}
+
+inline tally count_matches(std::span<std::uint32_t const> chosen,
+                           std::span<std::uint32_t const> labels) {
+  tally count{.samples = labels.size()};
+  for (std::size_t i = 0; i < labels.size(); ++i)
+    if (chosen[i] == labels[i]) ++count.correct;
   return count;
 }
 

@@ -3,12 +3,15 @@
 #include <hardwire/circuit/circuit.hpp>
 #include <hardwire/model/topology.hpp>
 
+#include <algorithm>
+#include <cstddef>
 #include <cstdint>
 
 namespace hardwire::detail {
 
 inline constexpr std::uint32_t max_neurons = 1U << 20;
 inline constexpr std::uint32_t max_value_bits = 12;
+inline constexpr std::uint32_t max_members = 1024;
 
 enum class rule {
   none,
@@ -21,6 +24,12 @@ enum class rule {
   no_fan_in,
   fan_in,
   address_bits,
+  members,
+  shared_input_bits,
+  output_bits,
+  member_bits,
+  sub_neuron_inputs,
+  adder_bits,
 };
 
 struct mistake {
@@ -30,15 +39,28 @@ struct mistake {
   std::uint64_t limit = 0;
 };
 
-constexpr mistake layer_mistake(layer_spec const& l, std::uint32_t index) {
+constexpr mistake layer_mistake(layer_spec const& l) {
+  std::uint32_t const index = l.declared;
   std::uint64_t const address_bits = std::uint64_t{l.fan_in} * l.input_bits;
   if (l.neurons == 0 || l.neurons > max_neurons)
     return {rule::neurons, index, l.neurons, max_neurons};
-  if (l.bits == 0 || l.bits > max_value_bits) return {rule::bits, index, l.bits, max_value_bits};
+  std::uint32_t const bits = l.role == layer_role::sub_neurons ? l.bits - 1 : l.bits;
+  if (bits == 0 || bits > max_value_bits) return {rule::bits, index, bits, max_value_bits};
   if (l.fan_in == 0) return {rule::no_fan_in, index, 0, 1};
   if (l.fan_in > l.inputs) return {rule::fan_in, index, l.fan_in, l.inputs};
   if (address_bits > max_address_bits)
-    return {rule::address_bits, index, address_bits, max_address_bits};
+    return {l.role == layer_role::adders ? rule::adder_bits : rule::address_bits, index,
+            address_bits, max_address_bits};
+  return {};
+}
+
+constexpr mistake ensemble_mistake(ensemble_spec const& e, std::uint32_t feature_bits) {
+  if (e.members == 0 || e.members > max_members) return {rule::members, 0, e.members, max_members};
+  if (std::uint32_t const bits = std::max(e.input_bits, e.output_bits); bits > max_value_bits)
+    return {rule::member_bits, 0, bits, max_value_bits};
+  if (e.scheme == quantiser_scheme::shared && e.input_bits != 0 && e.input_bits != feature_bits)
+    return {rule::shared_input_bits, 0, e.input_bits, feature_bits};
+  if (e.scheme != quantiser_scheme::amigolut && e.output_bits != 0) return {rule::output_bits};
   return {};
 }
 
@@ -48,12 +70,19 @@ constexpr mistake first_mistake(topology const& t) {
     return {rule::features, 0, t.features, max_neurons};
   if (t.feature_bits == 0 || t.feature_bits > max_value_bits)
     return {rule::feature_bits, 0, t.feature_bits, max_value_bits};
+  if (mistake const m = ensemble_mistake(t.ensemble, t.feature_bits); m.broken != rule::none)
+    return m;
   if (t.layers.empty()) return {rule::no_layers};
-  auto const count = static_cast<std::uint32_t>(t.layers.size());
-  if (t.outputs() < 2 || t.outputs() > max_classes)
-    return {rule::classes, count - 1, t.outputs(), max_classes};
-  for (std::uint32_t i = 0; i < count; ++i)
-    if (mistake const m = layer_mistake(t.layers[i], i); m.broken != rule::none) return m;
+  if (t.task == task::classify && (t.outputs() < 2 || t.outputs() > max_classes))
+    return {rule::classes, t.layers.back().declared, t.outputs(), max_classes};
+  for (std::size_t i = 0; i < t.layers.size(); ++i) {
+    layer_spec const& l = t.layers[i];
+    if (mistake const m = layer_mistake(l); m.broken != rule::none) return m;
+    if (l.role != layer_role::sub_neurons) continue;
+    if (std::uint64_t const reads = std::uint64_t{l.fan_in} * t.layers[i + 1].fan_in;
+        reads > l.inputs)
+      return {rule::sub_neuron_inputs, l.declared, reads, l.inputs};
+  }
   return {};
 }
 
@@ -77,6 +106,20 @@ constexpr bool check_layer() {
   static_assert(Broken != rule::address_bits,
                 "hardwire: this layer's tables have more than 20 address bits; lower its .fan_in "
                 "or the bits of the layer before");
+  static_assert(Broken != rule::members, "hardwire: an ensemble needs 1 to 1,024 members");
+  static_assert(Broken != rule::member_bits,
+                "hardwire: input_bits<> and output_bits<> may be at most 12");
+  static_assert(Broken != rule::shared_input_bits,
+                "hardwire: with shared_quantisers the members read the bits of quantised<>; set "
+                "them there and remove input_bits<>");
+  static_assert(Broken != rule::output_bits,
+                "hardwire: only AmigoLUT's quantisers have an output layer; remove output_bits<>");
+  static_assert(Broken != rule::sub_neuron_inputs,
+                "hardwire: a neuron's sub-neurons together read more inputs than this layer has; "
+                "lower .fan_in or their number");
+  static_assert(Broken != rule::adder_bits,
+                "hardwire: this layer's adder tables have more than 20 address bits; lower its "
+                ".bits or its number of sub-neurons");
   return true;
 }
 

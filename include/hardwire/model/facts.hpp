@@ -1,6 +1,7 @@
 #pragma once
 
 #include <hardwire/circuit/cost.hpp>
+#include <hardwire/model/combine.hpp>
 #include <hardwire/model/types.hpp>
 
 #include <cstddef>
@@ -10,17 +11,38 @@
 namespace hardwire {
 
 constexpr std::uint32_t latency_of(topology const& t) {
-  return static_cast<std::uint32_t>(t.layers.size()) + 1;
+  auto layers = static_cast<std::uint32_t>(t.layers.size());
+  if (t.has_votes()) ++layers;
+  if (t.ensemble.method != ensemble_method::none)
+    layers += detail::adder_layers(t.ensemble.members);
+  return t.task == task::classify ? layers + 1 : layers;
 }
 
-/// As if every neuron were read. Those that the wiring leaves unread are dropped by `freeze`.
+/// At most: random wiring may leave more neurons unread, and `freeze` drops those.
 constexpr cost cost_of(topology const& t) {
-  cost total = argmax_cost(t.outputs(), t.layers.back().bits);
-  for (layer_spec const& l : t.layers) total += l.neurons * lookup_cost(l.address_bits(), l.bits);
+  cost member;
+  for (std::size_t l = 0; l < t.layers.size(); ++l)
+    member += most_live(t, l) * lookup_cost(t.layers[l].address_bits(), t.layers[l].bits);
+  if (t.has_votes()) {
+    member += argmax_cost(t.outputs(), t.layers.back().bits);
+    member += t.outputs() * lookup_cost(index_bits(t.outputs()), 1);
+  }
+  cost total = t.ensemble.members * member;
+  if (t.ensemble.method != ensemble_method::none) {
+    std::uint32_t terms = t.ensemble.members;
+    std::uint64_t addends = t.ensemble.is_weighted() ? member_weight_bits : 1;
+    for (std::uint32_t level = 1; level <= detail::adder_layers(t.ensemble.members); ++level) {
+      total += t.outputs() * sum_cost(terms * addends, sum_bits(t, level));
+      terms = detail::sums_after(terms);
+      addends = 1;
+    }
+  }
+  if (t.task == task::classify) total += argmax_cost(t.outputs(), output_bits_of(t));
   return total;
 }
 
-/// Cycles from input to class, at one register a layer. The argmax is a layer.
+/// Cycles from input to output, at one register a layer. Votes, each level of an ensemble's adder
+/// tree and the argmax are layers.
 template <model_type Model>
 inline constexpr std::uint32_t latency = latency_of(Model::topology);
 
@@ -28,16 +50,16 @@ template <model_type Model>
 inline constexpr std::size_t input_width =
     std::size_t{Model::topology.features} * Model::topology.feature_bits;
 
-/// The scores, then the class.
+/// The output values, then a classifier's class.
 template <model_type Model>
 inline constexpr std::size_t output_width =
-    std::size_t{Model::topology.outputs()} * Model::topology.layers.back().bits +
-    index_bits(Model::topology.outputs());
+    std::size_t{Model::topology.outputs()} * output_bits_of(Model::topology) +
+    (Model::topology.task == task::classify ? index_bits(Model::topology.outputs()) : 0);
 
 template <model_type Model>
 inline constexpr std::uint64_t table_bits = cost_of(Model::topology).table_bits;
 
-/// Six-input LUTs that are enough for any weights, with the argmax and without the encoder.
+/// Six-input LUTs that are enough for any weights, with sums and argmax and without the encoder.
 template <model_type Model>
 inline constexpr std::uint64_t lut_bound = cost_of(Model::topology).lut_bound;
 

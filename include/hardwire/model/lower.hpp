@@ -2,19 +2,18 @@
 
 #include <hardwire/circuit/buffer.hpp>
 #include <hardwire/circuit/owned_circuit.hpp>
-#include <hardwire/circuit/table.hpp>
-#include <hardwire/model/logicnet.hpp>
+#include <hardwire/model/combine.hpp>
+#include <hardwire/model/neuron.hpp>
+#include <hardwire/model/stage_name.hpp>
 #include <hardwire/model/topology.hpp>
 #include <hardwire/model/weights.hpp>
 
 #include <cstddef>
 #include <cstdint>
-#include <string_view>
+#include <span>
+#include <utility>
 
 namespace hardwire {
-
-/// Integer parameters of one neuron of a layer.
-constexpr std::size_t parameter_count(layer_spec const& layer) { return layer.fan_in + 1; }
 
 /// One flag a neuron, layer by layer: whether any output depends on it. Random wiring leaves many
 /// unread, and those need neither training nor a table.
@@ -36,81 +35,92 @@ constexpr detail::buffer<bool> live_neurons(std::span<layer_spec const> layers,
   return live;
 }
 
+/// Sizing a circuit's storage needs its structure alone, which is far cheaper than its tables.
+enum class lowering { whole, structure_only };
+
 namespace detail {
 
-/// A stage's name, such as "layer2". std::to_string is not constexpr.
-struct stage_name {
-  char text[32] = {};
-  std::size_t size = 0;
-
-  constexpr stage_name& add(std::string_view word) {
-    size += word.copy(text + size, sizeof text - size);
-    return *this;
-  }
-  constexpr stage_name& add(std::size_t number) {
-    if (number >= 10) add(number / 10);
-    text[size++] = static_cast<char>('0' + number % 10);
-    return *this;
-  }
-  constexpr std::string_view view() const { return {text, size}; }
+/// One member's place in `weights`, as its layers are lowered in turn.
+struct member_cursor {
+  std::uint32_t const* sources;
+  std::int32_t const* parameters;
+  bool const* is_live;
 };
 
-constexpr void tabulate(layer_spec const& layer, std::int32_t const* parameters,
-                        std::int64_t* scratch, std::uint64_t* table) {
-  accumulate_linear(layer, parameters, scratch);
-  std::int64_t const top = (std::int64_t{1} << layer.bits) - 1;
-  for (std::int64_t *sum = scratch, *end = scratch + (1U << layer.address_bits()); sum != end;
-       ++sum) {
-    std::int64_t const code = *sum >> accumulator_fraction_bits;
-    *sum = code < 0 ? 0 : code > top ? top : code;
+/// Adds a layer's live neurons to the stage that was begun, and a field or `no_field` for each
+/// neuron to `results`. Without `tabulate` the tables stay zero.
+constexpr void add_neurons(owned_circuit& built, layer_spec const& layer,
+                           std::uint32_t const* inputs, member_cursor& at, tabulator* tabulate,
+                           buffer<std::uint32_t>& results) {
+  std::size_t const parameters = parameter_count(layer);
+  for (std::uint32_t n = 0; n < layer.neurons; ++n) {
+    std::uint32_t index = no_field;
+    if (*at.is_live++) {
+      std::uint32_t address[max_address_bits] = {};
+      std::uint32_t* next = address;
+      for (std::uint32_t pin = 0; pin < layer.fan_in; ++pin)
+        for (std::uint32_t bit = 0; bit < layer.input_bits; ++bit)
+          *next++ = wire(inputs[at.sources[pin]], bit);
+      index = built.add_lookup({address, next}, layer.bits);
+      if (tabulate != nullptr) (*tabulate)(at.parameters, built.table(index));
+    }
+    results.push(index);
+    at.sources += layer.fan_in;
+    at.parameters += parameters;
   }
-  pack_table(scratch, layer.address_bits(), layer.bits, table);
+}
+
+/// Adds the inputs and every member's tables, and returns the members' outputs in turn.
+constexpr buffer<std::uint32_t> add_members(owned_circuit& built, topology const& t,
+                                            weights const& w, lowering extent) {
+  std::size_t const members = t.ensemble.members;
+  std::size_t const pins = w.wiring.size() / members;
+  std::size_t const parameters =
+      (w.parameters.size() - (t.ensemble.is_weighted() ? members : 0)) / members;
+  buffer<bool> live;
+  for (std::size_t m = 0; m < members; ++m)
+    live.append(live_neurons(t.layers, w.wiring.subspan(m * pins, pins)).span());
+  buffer<member_cursor> cursors;
+  for (std::size_t m = 0; m < members; ++m)
+    cursors.push(
+        {&w.wiring[m * pins], &w.parameters[m * parameters], &live[m * live.count / members]});
+
+  buffer<std::uint32_t> values;
+  for (std::uint32_t i = 0; i < t.features; ++i) values.push(built.add_input(t.feature_bits));
+  for (std::uint32_t depth = 0; depth < t.layers.size(); ++depth) {
+    layer_spec const layer = t.layers[depth];
+    tabulator tabulate(layer);
+    buffer<std::uint32_t> results;
+    for (std::size_t m = 0; m < members; ++m) {
+      stage_name name =
+          t.ensemble.method == ensemble_method::none ? stage_name{} : member_prefix(m);
+      built.begin_stage(stage_kind::lookup, name.add(layer).view(), depth);
+      add_neurons(built, layer, &values[depth == 0 ? 0 : m * layer.inputs], cursors[m],
+                  extent == lowering::whole ? &tabulate : nullptr, results);
+    }
+    values = std::move(results);
+  }
+  return values;
 }
 
 }  // namespace detail
 
-/// Sizing a circuit's storage needs its structure alone, which is far cheaper than its tables.
-enum class lowering { whole, structure_only };
-
-/// The circuit of a trained classifier, in integer arithmetic: the same at compile time and at run
-/// time. Its outputs are the scores, then the class. The weights must be for this topology.
+/// The circuit of a trained model, in integer arithmetic: the same at compile time and at run time.
+/// A classifier's outputs are the scores, then the class. The weights must be for this topology.
 constexpr owned_circuit lower(topology const& t, weights const& w,
                               lowering extent = lowering::whole) {
   owned_circuit built;
-  detail::buffer<std::uint32_t> values;
-  for (std::uint32_t i = 0; i < t.features; ++i) values.push(built.add_input(t.feature_bits));
+  auto values = detail::add_members(built, t, w, extent);
+  auto const next_layer = [&] { return latency_of(built.view()); };
+  if (t.has_votes()) detail::add_ballots(built, values, t.outputs(), next_layer());
+  if (t.ensemble.method != ensemble_method::none)
+    detail::add_adder_tree(built, values, t.outputs(),
+                           w.parameters.last(t.ensemble.is_weighted() ? t.ensemble.members : 0),
+                           output_bits_of(t), next_layer());
+  for (std::uint32_t const value : values) built.add_output(value);
+  if (t.task != task::classify) return built;
 
-  auto const live = live_neurons(t.layers, w.wiring);
-  bool const* is_live = live.items;
-  std::uint32_t const* sources = w.wiring.data();
-  std::int32_t const* parameters = w.parameters.data();
-  std::uint32_t depth = 0;
-  for (layer_spec const& layer : t.layers) {
-    built.begin_stage(stage_kind::lookup, detail::stage_name{}.add("layer").add(depth).view(),
-                      depth);
-    ++depth;
-    detail::buffer<std::uint32_t> results(layer.neurons, no_field);
-    detail::buffer<std::int64_t> scratch(extent == lowering::whole ? 1U << layer.address_bits()
-                                                                   : 0);
-    for (std::uint32_t n = 0; n < layer.neurons; ++n) {
-      if (*is_live++) {
-        std::uint32_t address[max_address_bits] = {};
-        std::uint32_t* next = address;
-        for (std::uint32_t pin = 0; pin < layer.fan_in; ++pin)
-          for (std::uint32_t bit = 0; bit < layer.input_bits; ++bit)
-            *next++ = wire(values.items[sources[pin]], bit);
-        results[n] = built.add_lookup({address, next}, layer.bits);
-        if (extent == lowering::whole)
-          detail::tabulate(layer, parameters, scratch.items, built.table(results[n]));
-      }
-      sources += layer.fan_in;
-      parameters += parameter_count(layer);
-    }
-    values = std::move(results);
-  }
-
-  for (std::uint32_t const score : values) built.add_output(score);
-  built.begin_stage(stage_kind::argmax, "decision", depth);
+  built.begin_stage(stage_kind::argmax, "decision", next_layer());
   std::uint32_t const decision = built.add_argmax(values.span());
   built.add_output(decision);
   built.set_decision(decision);
@@ -120,10 +130,11 @@ constexpr owned_circuit lower(topology const& t, weights const& w,
 /// Whether a header for this topology holds weights, for the compiler to freeze, or finished
 /// tables. The limit is about half a minute of the compiler's evaluator.
 constexpr bool compiler_can_freeze(topology const& t) {
-  std::uint64_t rows = 0;
-  for (layer_spec const& layer : t.layers)
-    rows += std::uint64_t{layer.neurons} << layer.address_bits();
-  return rows <= 1'000'000;
+  std::uint64_t work = 0;
+  for (std::size_t l = 0; l < t.layers.size(); ++l)
+    work += most_live(t, l) * tabulation_work(t.layers[l]) +
+            t.layers[l].neurons * parameter_count(t.layers[l]) / 4;
+  return work * t.ensemble.members <= 1'000'000;
 }
 
 }  // namespace hardwire

@@ -2,11 +2,14 @@
 
 #include <hardwire/circuit/circuit.hpp>
 #include <hardwire/model/checks.hpp>
+#include <hardwire/model/ensemble.hpp>
 #include <hardwire/model/logicnet.hpp>
+#include <hardwire/model/neuralut.hpp>
+#include <hardwire/model/polylut.hpp>
 #include <hardwire/model/topology.hpp>
 
-#include <boost/hana/append.hpp>
 #include <boost/hana/back.hpp>
+#include <boost/hana/concat.hpp>
 #include <boost/hana/fold_left.hpp>
 #include <boost/hana/tuple.hpp>
 #include <boost/hana/unpack.hpp>
@@ -37,41 +40,64 @@ concept input_type = requires {
 
 template <shape Shape, neuron_type Neuron = logicnet>
 struct layer {
-  static constexpr layer_spec after(layer_spec const& previous) {
-    return {previous.neurons, previous.bits, Shape.neurons, Shape.fan_in, Shape.bits, Neuron::spec};
+  /// Its layers of tables, as a Hana tuple.
+  static constexpr auto after(layer_spec const& previous) {
+    layer_spec own{previous.neurons, previous.bits, Shape.neurons,
+                   Shape.fan_in,     Shape.bits,    Neuron::spec};
+    own.declared = previous.declared + 1;
+    if constexpr (requires { Neuron::sub_neurons; }) {
+      layer_spec subs = own;
+      subs.neurons *= Neuron::sub_neurons;
+      subs.bits += 1;
+      subs.role = layer_role::sub_neurons;
+      return boost::hana::make_tuple(subs, layer_spec{subs.neurons,
+                                                      subs.bits,
+                                                      Shape.neurons,
+                                                      Neuron::sub_neurons,
+                                                      Shape.bits,
+                                                      {neuron_kind::plain_sum},
+                                                      layer_role::adders,
+                                                      own.declared});
+    } else {
+      return boost::hana::make_tuple(own);
+    }
   }
 };
 
 template <class T>
-concept layer_type = requires {
-  { T::after(layer_spec{}) } -> std::same_as<layer_spec>;
-};
+concept layer_type = requires { T::after(layer_spec{}); };
 
 /// Layers in order, from the inputs to the outputs.
 template <layer_type... Layers>
 struct network {
+  static constexpr ensemble_spec spec{};
+
   /// The layers as plain values, behind `inputs` values of `bits` bits.
   static constexpr auto place(std::uint32_t inputs, std::uint32_t bits) {
     namespace hana = boost::hana;
+    layer_spec const before_first{.neurons = inputs, .bits = bits, .declared = ~0U};
     auto const chain = hana::fold_left(
-        hana::make_tuple(Layers{}...),
-        hana::make_tuple(layer_spec{.neurons = inputs, .bits = bits}), [](auto placed, auto next) {
-          return hana::append(placed, next.after(hana::back(placed)));
+        hana::make_tuple(Layers{}...), hana::make_tuple(before_first), [](auto placed, auto next) {
+          return hana::concat(placed, next.after(hana::back(placed)));
         });
-    return hana::unpack(chain, [](auto /*the inputs*/, auto... specs) {
+    return hana::unpack(chain, [](auto /*before_first*/, auto... specs) {
       return std::array<layer_spec, sizeof...(specs)>{specs...};
     });
   }
 };
 
+/// A `network` or an `ensemble`.
 template <class T>
-concept network_type = requires { T::place(1, 1); };
+concept network_type = requires {
+  T::place(1, 1);
+  { T::spec } -> std::convertible_to<ensemble_spec>;
+};
 
 /// A network whose last layer has one score a class. The largest wins, the lowest class on a tie.
 template <input_type Input, network_type Network>
 struct classifier {
   static constexpr auto layers = Network::place(Input::features, Input::bits);
-  static constexpr hardwire::topology topology{Input::features, Input::bits, layers};
+  static constexpr hardwire::topology topology{Input::features, Input::bits, layers, Network::spec};
   static_assert(detail::check<detail::first_mistake(topology)>);
 };
 

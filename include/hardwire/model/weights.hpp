@@ -8,7 +8,8 @@
 
 namespace hardwire {
 
-/// What training hands to `freeze`. Both arrays run layer by layer, then neuron by neuron. All
+/// What training hands to `freeze`. Both arrays run member by member, then layer by layer, then
+/// neuron by neuron. In a weighted ensemble, the parameters end with a weight for each member. All
 /// values between layers are unsigned codes: scales, offsets and batch norm are folded in.
 struct weights {
   std::uint64_t fingerprint = 0;             ///< Of the topology that these were trained for.

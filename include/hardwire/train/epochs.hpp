@@ -13,6 +13,7 @@
 #include <cstdint>
 #include <functional>
 #include <optional>
+#include <utility>
 #include <vector>
 
 namespace hardwire::train {
@@ -38,7 +39,21 @@ struct curves {
   std::vector<float> loss;
   std::vector<float> validation_accuracy;  ///< Empty without validation rows.
   std::uint32_t chosen_epoch = 0;
+
+  /// Makes this the mean of `count` runs, from the mean of those before `other`.
+  void add_to_mean(curves const& other, std::size_t count) {
+    auto const blend = [count](std::vector<float>& mean, std::vector<float> const& next) {
+      for (std::size_t i = 0; i < mean.size(); ++i)
+        mean[i] += (next[i] - mean[i]) / static_cast<float>(count);
+    };
+    blend(loss, other.loss);
+    blend(validation_accuracy, other.validation_accuracy);
+    chosen_epoch = std::max(chosen_epoch, other.chosen_epoch);
+  }
 };
+
+/// Gives an epoch's rows in order, as many as there are training rows. Empty for each row once.
+using row_sampler = std::function<std::vector<std::uint32_t>(generator)>;
 
 /// The recipe's, or else about 20,000 steps' worth.
 inline std::uint32_t epochs_for(recipe const& how, std::size_t rows) {
@@ -52,8 +67,9 @@ inline std::uint32_t epochs_for(recipe const& how, std::size_t rows) {
 class epoch_loop {
  public:
   epoch_loop(learner& student, std::size_t training_rows, coded_rows const& validation,
-             recipe const& how, generator random)
+             recipe const& how, generator random, row_sampler sample = {})
       : student_(student),
+        sample_(std::move(sample)),
         validation_(validation),
         random_(random),
         rows_(training_rows),
@@ -95,8 +111,8 @@ class epoch_loop {
   }
 
   float run_epoch(callbacks const& tell) {
-    auto order = learner::in_order(rows_);
-    random_.fork(epoch_).shuffle(order);
+    auto order = sample_ ? sample_(random_.fork(epoch_)) : learner::in_order(rows_);
+    if (!sample_) random_.fork(epoch_).shuffle(order);
     std::size_t const steps = (rows_ + batch_ - 1) / batch_;
     double loss = 0;
     for (std::size_t step = 0; step < steps; ++step) {
@@ -162,6 +178,7 @@ class epoch_loop {
   }
 
   learner& student_;
+  row_sampler sample_;
   coded_rows const& validation_;
   generator random_;
   std::size_t rows_;

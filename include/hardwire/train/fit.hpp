@@ -1,6 +1,7 @@
 #pragma once
 
 #include <hardwire/circuit/random.hpp>
+#include <hardwire/cpu/loaded.hpp>
 #include <hardwire/data/accuracy.hpp>
 #include <hardwire/data/coded_rows.hpp>
 #include <hardwire/data/dataset.hpp>
@@ -13,7 +14,7 @@
 #include <hardwire/train/checkpoint.hpp>
 #include <hardwire/train/checks.hpp>
 #include <hardwire/train/epochs.hpp>
-#include <hardwire/train/learner.hpp>
+#include <hardwire/train/members.hpp>
 
 #include <tbb/task_arena.h>
 #include <nlohmann/json.hpp>
@@ -82,7 +83,7 @@ struct subset {
   row_list rows;
 };
 
-/// One fit of checked arguments, on the calling thread's arena. `test` is read last of all.
+/// One fit of checked arguments, on the calling thread's arena. `test` plays no part in it.
 inline fitted fit_rows(topology const& t, subset const& given, subset const& test,
                        fit_params const& params, callbacks const& tell) {
   dataset const& data = given.data;
@@ -95,24 +96,22 @@ inline fitted fit_rows(topology const& t, subset const& given, subset const& tes
                           .class_names = data.class_names,
                           .label_position = data.label_position}};
   saved_model& model = result.model;
-  coded_rows const training = encode_rows(model.encoder.view(), data, rows.kept);
-  coded_rows const validation = encode_rows(model.encoder.view(), data, rows.held_out);
-
-  learner student(t, training, params.recipe, random.fork(1));
-  epoch_loop loop(student, training.rows(), validation, params.recipe, random.fork(2));
-  if (!params.resume_from.empty()) loop.resume(params.resume_from);
-  result.curves = loop.run(tell);
-
-  auto const statistics = student.calibrate();
-  result.weights = student.fold(statistics);
+  encoder const e = model.encoder.view();
+  coded_parts const coded{encode_rows(e, data, rows.kept), encode_rows(e, data, rows.held_out),
+                          encode_rows(e, test.data, test.rows)};
+  trained_network trained =
+      train_members({t, coded, params.recipe, random, params.resume_from, tell});
+  result.curves = std::move(trained.curves);
+  result.weights = std::move(trained.weights);
   model.core = lower(t, result.weights.view());
   model.arrays = {{"wiring", flat_array(result.weights.wiring)},
                   {"parameters", flat_array(result.weights.parameters)}};
   model.training = describe(params, rows, result.curves);
 
-  coded_rows const unseen = encode_rows(model.encoder.view(), test.data, test.rows);
-  result.test = {count_correct(model.core.view(), unseen),
-                 student.count_correct(unseen, statistics)};
+  std::vector<std::uint32_t> frozen(coded.test.rows());
+  if (!frozen.empty()) cpu::loaded(model.core.view()).predict(coded.test.codes, frozen);
+  result.test = {count_matches(frozen, coded.test.labels),
+                 count_matches(decide(trained.test_scores, t.outputs()), coded.test.labels)};
   return result;
 }
 

@@ -7,9 +7,10 @@
 #include <hardwire/model/topology.hpp>
 #include <hardwire/model/weights.hpp>
 #include <hardwire/train/batch.hpp>
+#include <hardwire/train/committee.hpp>
 #include <hardwire/train/optimiser.hpp>
 #include <hardwire/train/softmax_head.hpp>
-#include <hardwire/train/stack.hpp>
+
 #include <hardwire/train/wiring.hpp>
 
 #include <tbb/parallel_for.h>
@@ -24,7 +25,7 @@
 
 namespace hardwire::train {
 
-/// A classifier in training: a stack, a loss head and an optimiser. Each tile of a batch goes
+/// A classifier in training: a committee, a loss head and an optimiser. Each tile of a batch goes
 /// forward and back on its own, so threads meet once a step and their number changes no result.
 class learner {
  public:
@@ -34,15 +35,15 @@ class learner {
         training_(training),
         recipe_(how),
         random_(random),
-        stack_(t.layers, draw_wiring(t, input_variety(training, t.feature_bits), random.fork(0))),
-        head_{t.outputs(), quantiser(t.layers.back().bits).levels},
-        optimiser_(stack_.parameter_count() + softmax_head::parameter_count()),
+        network_(t, input_variety(training, t.feature_bits), random.fork(0)),
+        head_{t.outputs(), network_.score_range()},
+        optimiser_(network_.parameter_count() + softmax_head::parameter_count()),
         gradients_(how.batch / tile_rows, optimiser_.parameters),
         passes_(gradients_.size(),
-                pass{input_tiles(t.features), workspace<std::uint16_t>(stack_.neurons())}),
+                pass{input_tiles(t.features), network_.make_workspace<std::uint16_t>()}),
         calibration_rows_(in_order(training.rows())) {
-    stack_.initialise(parameters(), optimiser_.decays.data(), random.fork(1));
-    softmax_head::initialise(parameters() + stack_.parameter_count());
+    network_.initialise(parameters(), optimiser_.decays.data(), random.fork(1));
+    softmax_head::initialise(parameters() + network_.parameter_count());
     random.fork(2).shuffle(calibration_rows_);
     calibration_rows_.resize(std::min(calibration_rows_.size(), 64 * tile_rows));
   }
@@ -62,11 +63,11 @@ class learner {
     each_pass(passes_.size(), [&](std::size_t i, pass& p) {
       p.inputs.load(training_, order, first + i * tile_rows);
       p.inputs.add_noise(recipe_.input_noise, random_.fork(3).fork(number).fork(i));
-      stack_.forward(parameters(), p.inputs.codes.data(), p.work);
-      std::size_t const own = stack_.parameter_count();
-      p.loss = head_.loss(parameters() + own, scores(p), p.inputs.labels,
-                          &p.work.gradients[stack_.first_output()], &gradients_[i][own]);
-      stack_.backward(parameters(), p.inputs.codes.data(), p.work, gradients_[i].data());
+      network_.forward(parameters(), p.inputs.codes.data(), p.work);
+      std::size_t const own = network_.parameter_count();
+      p.loss = head_.loss(parameters() + own, p.work.scores.data(), p.inputs.labels,
+                          p.work.score_gradients.data(), &gradients_[i][own]);
+      network_.backward(parameters(), p.inputs.codes.data(), p.work, gradients_[i].data());
     });
     optimiser_.step(gradients_, number, recipe_.learning_rate * cosine_schedule(number, steps),
                     recipe_.weight_decay);
@@ -76,62 +77,70 @@ class learner {
   }
 
   /// Batch norm's statistics for inference, measured afresh: running means lag behind the weights.
-  std::vector<moments> calibrate() {
-    std::vector<moments> fixed(stack_.neurons());
+  committee_moments calibrate() {
+    committee_moments fixed;
+    for (auto const& member : passes_[0].work.members) fixed.emplace_back(member.statistics.size());
     float const share = 1 / static_cast<float>(tiles_for(calibration_rows_.size()));
     infer(training_, calibration_rows_, {}, [&](pass const& p, std::size_t /*first*/) {
-      for (std::size_t n = 0; n < fixed.size(); ++n) {
-        fixed[n].mean += share * p.work.statistics[n].mean;
-        fixed[n].variance += share * p.work.statistics[n].variance;
+      for (std::size_t m = 0; m < fixed.size(); ++m) {
+        for (std::size_t n = 0; n < fixed[m].size(); ++n) {
+          fixed[m][n].mean += share * p.work.members[m].statistics[n].mean;
+          fixed[m][n].variance += share * p.work.members[m].statistics[n].variance;
+        }
       }
     });
     return fixed;
   }
 
-  /// Scores the floating-point model.
-  tally count_correct(coded_rows const& rows, std::span<moments const> fixed) {
-    tally count{.samples = rows.rows()};
+  /// The floating-point model's scores, row-major.
+  std::vector<float> scores(coded_rows const& rows, committee_moments const& fixed) {
+    std::vector<float> all;
     infer(rows, in_order(rows.rows()), fixed, [&](pass const& p, std::size_t first) {
       for (std::size_t row = 0; row < std::min(tile_rows, rows.rows() - first); ++row)
-        if (head_.decide(scores(p), row) == rows.labels[first + row]) ++count.correct;
+        for (tile<float> const& score : p.work.scores) all.push_back(score.rows[row]);
     });
-    return count;
+    return all;
   }
 
-  owned_weights fold(std::span<moments const> fixed) const {
-    return {fingerprint_, stack_.wiring(), stack_.fold(optimiser_.parameters.data(), fixed)};
+  tally count_correct(coded_rows const& rows, committee_moments const& fixed) {
+    return count_matches(decide(scores(rows, fixed), head_.classes), rows.labels);
+  }
+
+  /// What one step of a score is worth to the loss.
+  double output_scale() { return head_.gain(parameters() + network_.parameter_count()); }
+
+  owned_weights fold(committee_moments const& fixed) const {
+    owned_weights folded{fingerprint_};
+    network_.fold(optimiser_.parameters.data(), fixed, folded);
+    return folded;
   }
 
  private:
   struct pass {
     input_tiles inputs;
-    workspace<std::uint16_t> work;
+    committee_workspace<std::uint16_t> work;
     float loss = 0;
   };
 
   static std::size_t tiles_for(std::size_t rows) { return (rows + tile_rows - 1) / tile_rows; }
   float* parameters() { return optimiser_.parameters.data(); }
-  tile<std::uint16_t> const* scores(pass const& p) const {
-    return &p.work.outputs[stack_.first_output()];
-  }
 
   void each_pass(std::size_t count, auto const& body) {
     auto const run = [&](std::size_t i) { body(i, passes_[i]); };
-    // A small network's tile takes less time than handing it to another thread.
-    if (stack_.neurons() * count < 1024)
-      for (std::size_t i = 0; i < count; ++i) run(i);
-    else
+    if (network_.is_worth_a_thread())
       tbb::parallel_for(std::size_t{0}, count, run, tbb::static_partitioner{});
+    else
+      for (std::size_t i = 0; i < count; ++i) run(i);
   }
 
   /// Runs the rows forward, and shows `collect` each tile in order.
   void infer(coded_rows const& rows, std::span<std::uint32_t const> order,
-             std::span<moments const> fixed, auto const& collect) {
+             committee_moments const& fixed, auto const& collect) {
     for (std::size_t first = 0; first < order.size(); first += passes_.size() * tile_rows) {
       std::size_t const count = std::min(passes_.size(), tiles_for(order.size() - first));
       each_pass(count, [&](std::size_t i, pass& p) {
         p.inputs.load(rows, order, first + i * tile_rows);
-        stack_.forward(parameters(), p.inputs.codes.data(), p.work, fixed);
+        network_.forward(parameters(), p.inputs.codes.data(), p.work, fixed);
       });
       for (std::size_t i = 0; i < count; ++i) collect(passes_[i], first + i * tile_rows);
     }
@@ -141,7 +150,7 @@ class learner {
   coded_rows const& training_;
   recipe recipe_;
   generator random_;
-  stack stack_;
+  committee network_;
   softmax_head head_;
   adamw optimiser_;
   std::vector<std::vector<float>> gradients_;  ///< One for each pass.

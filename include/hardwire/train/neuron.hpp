@@ -1,5 +1,6 @@
 #pragma once
 
+#include <hardwire/circuit/circuit.hpp>
 #include <hardwire/circuit/random.hpp>
 #include <hardwire/model/logicnet.hpp>
 #include <hardwire/model/topology.hpp>
@@ -7,6 +8,7 @@
 #include <hardwire/train/tile.hpp>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
@@ -85,11 +87,49 @@ struct linear_neuron {
   }
 };
 
+/// The sum of the inputs, with nothing to learn: for requantising tables and adders. A learned
+/// weight would only drift under the batch norm that follows.
+struct plain_sum_neuron {
+  linear_neuron linear;
+  static constexpr auto ones = [] {
+    std::array<float, max_address_bits> all{};
+    all.fill(1);
+    return all;
+  }();
+
+  static std::size_t parameter_count() { return 0; }
+  static void initialise(float* /*parameters*/, generator& /*random*/) {}
+
+  template <activation_value Value>
+  void forward(float const* /*parameters*/, tile<Value> const* inputs, std::uint32_t const* sources,
+               tile<float>& sums) const {
+    linear.forward(ones.data(), inputs, sources, sums);
+  }
+
+  template <activation_value Value>
+  void backward(float const* /*parameters*/, tile<Value> const* inputs,
+                std::uint32_t const* sources, tile<float> const& sum_gradient, float* /*gradient*/,
+                tile<float>* input_gradients) const {
+    float unused[max_address_bits];
+    if (input_gradients != nullptr)
+      linear.backward(ones.data(), inputs, sources, sum_gradient, unused, input_gradients);
+  }
+
+  void fold(float const* /*parameters*/, affine to_code, std::span<std::int32_t> folded) const {
+    linear.fold(ones.data(), to_code, folded);
+  }
+};
+
 /// Calls `visit` with the layer's neuron function. The choice is made once a layer, not a neuron.
 void with_neuron(layer_spec const& layer, auto&& visit) {
   switch (layer.neuron.kind) {
     case neuron_kind::logicnet:
       visit(linear_neuron{layer});
+      break;
+    case neuron_kind::plain_sum:
+      visit(plain_sum_neuron{{layer}});
+      break;
+    default:
       break;
   }
 }

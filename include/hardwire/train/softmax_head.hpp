@@ -19,12 +19,14 @@ struct softmax_head {
   static constexpr std::size_t parameter_count() { return 1; }
   static void initialise(float* parameters) { parameters[0] = std::log(8.0F); }
 
+  float gain(float const* parameters) const { return std::exp(parameters[0]) / score_range; }
+
   /// The mean loss over a tile. Sets its gradients by the scores and by the parameter.
   template <activation_value Value>
   float loss(float const* parameters, tile<Value> const* scores, tile<std::uint16_t> const& labels,
              tile<float>* score_gradients, float* gradient) const {
     using namespace simd;
-    float const gain = std::exp(parameters[0]) / score_range;
+    float const gain = this->gain(parameters);
     vector losses = all(0);
     vector of_gain = all(0);
     for (std::size_t row = 0; row < tile_rows; row += lanes()) {
@@ -53,15 +55,6 @@ struct softmax_head {
     }
     gradient[0] = total(of_gain) / tile_rows;
     return total(losses) / tile_rows;
-  }
-
-  /// The class of one row of a tile: the largest score, the lowest on a tie.
-  template <activation_value Value>
-  std::uint32_t decide(tile<Value> const* scores, std::size_t row) const {
-    std::uint32_t best = 0;
-    for (std::uint32_t c = 1; c < classes; ++c)
-      if (scores[c].rows[row] > scores[best].rows[row]) best = c;
-    return best;
   }
 };
 

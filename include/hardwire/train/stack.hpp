@@ -70,7 +70,11 @@ class stack {
   void initialise(float* parameters, float* decays, generator random) const {
     for (layer const& l : layers_) {
       // In standard deviations. Scores get the wider range: the winner lies far out in its tail.
-      parameters[l.first_parameter] = std::log(&l == &layers_.back() ? 3.0F : 1.2F);
+      parameters[l.first_parameter] = std::log(
+          l.spec.role != layer_role::member_input && l.spec.role != layer_role::sub_neurons &&
+                  l.spec.declared == layers_.back().spec.declared
+              ? 3.0F
+              : 1.2F);
       with_neuron(l.spec, [&](auto const& neuron) {
         for (std::size_t n = 0; n < l.live.size(); ++n) {
           std::size_t const own = l.parameters_of(n);

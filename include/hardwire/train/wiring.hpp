@@ -67,8 +67,8 @@ class input_deck {
 
 }  // namespace detail
 
-/// Fixed random wiring, laid out as in `weights`. The neurons that an output depends on use the
-/// layer before evenly, and the first layer reads each input in proportion to its share.
+/// One member's fixed random wiring, laid out as in `weights`. The neurons that an output depends
+/// on use the layer before evenly, and the first layer reads each input in proportion to its share.
 inline std::vector<std::uint32_t> draw_wiring(topology const& t,
                                               std::span<double const> input_shares,
                                               generator random) {
@@ -76,15 +76,19 @@ inline std::vector<std::uint32_t> draw_wiring(topology const& t,
   std::vector<bool> is_read(t.outputs(), true);
   for (std::size_t l = t.layers.size(); l-- > 0;) {
     layer_spec const& layer = t.layers[l];
+    bool const reads_features = l == 0 || t.layers[l - 1].role == layer_role::member_input;
     std::vector<double> const even(layer.inputs, 1);
-    detail::input_deck deck(l == 0 ? input_shares : even, random.fork(l));
+    detail::input_deck deck(reads_features ? input_shares : even, random.fork(l));
+    // The sub-neurons of one adder share no input.
+    std::size_t const together = layer.role == layer_role::sub_neurons ? t.layers[l + 1].fan_in : 1;
     std::vector<std::uint32_t> of_layer(std::size_t{layer.neurons} * layer.fan_in);
     std::vector<bool> reads(layer.inputs);
-    for (std::size_t n = 0; n < layer.neurons; ++n) {
-      auto const sources = std::span(of_layer).subspan(n * layer.fan_in, layer.fan_in);
-      std::iota(sources.begin(), sources.end(), 0U);
+    for (std::size_t n = 0; n < layer.neurons; n += together) {
+      auto const sources = std::span(of_layer).subspan(n * layer.fan_in, together * layer.fan_in);
+      std::iota(sources.begin(), sources.end(),
+                static_cast<std::uint32_t>(layer.reads_in_order() ? n * layer.fan_in : 0));
       if (!is_read[n]) continue;
-      deck.deal(sources);
+      if (!layer.reads_in_order()) deck.deal(sources);
       for (std::uint32_t const source : sources) reads[source] = true;
     }
     wiring.insert(wiring.begin(), of_layer.begin(), of_layer.end());

@@ -16,6 +16,16 @@ struct derived : model<hw::shape{8, 3, 2}, hw::shape{0, 3, 2}> {};
 struct derived : model<hw::shape{.neurons = 8, .fan_in = 3}, hw::shape{5, 3, 2}> {};
 #elif defined(CASE_no_layers)
 struct derived : model<> {};
+#elif defined(CASE_member_layer)
+using member =
+    hw::network<hw::layer<hw::shape{8, 3, 2}, hw::polylut_add<2>>, hw::layer<hw::shape{5, 9, 2}>>;
+struct derived : hw::classifier<hw::quantised<16, 6>, hw::amigolut<4, member>> {};
+#elif defined(CASE_no_members)
+struct derived : hw::classifier<hw::quantised<16, 6>,
+                                hw::amigolut<0, hw::network<hw::layer<hw::shape{5, 3, 2}>>>> {};
+#elif defined(CASE_sub_neurons)
+struct derived : hw::classifier<hw::quantised<16, 1>,
+                                hw::network<hw::layer<hw::shape{5, 9, 2}, hw::polylut_add<2>>>> {};
 #elif defined(CASE_other_weights)
 constexpr hw::weights other{.fingerprint = fingerprint(model<hw::shape{5, 3, 3}>::topology)};
 constexpr auto& core = hw::freeze<model<hw::shape{5, 3, 2}>, other>;

@@ -1,0 +1,152 @@
+#pragma once
+
+#include <hardwire/circuit/random.hpp>
+#include <hardwire/data/coded_rows.hpp>
+#include <hardwire/model/recipe.hpp>
+#include <hardwire/model/topology.hpp>
+#include <hardwire/model/weights.hpp>
+#include <hardwire/train/boosting.hpp>
+#include <hardwire/train/epochs.hpp>
+#include <hardwire/train/joint_run.hpp>
+#include <hardwire/train/learner.hpp>
+
+#include <tbb/parallel_for.h>
+#include <tbb/task_arena.h>
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <utility>
+#include <vector>
+
+// From coded rows to integer weights, by each ensemble method.
+namespace hardwire::train::detail {
+
+struct coded_parts {
+  coded_rows training;
+  coded_rows validation;
+  coded_rows test;  ///< Only ever passed through the finished model.
+};
+
+struct trained_network {
+  owned_weights weights;
+  train::curves curves;
+  std::vector<float> test_scores;  ///< Of the floating-point model, row-major.
+  double worth = 1;                ///< In an ensemble, before its weights are rounded.
+};
+
+/// What every method needs for one fit.
+struct training_job {
+  topology const& shape;
+  coded_parts const& rows;
+  recipe const& how;
+  generator random;
+  checkpoint resume_from;
+  callbacks tell;
+};
+
+/// Trains one network, or all members that are trained together. `appraise` gives its worth.
+inline trained_network train_network(training_job const& job, row_sampler const& sample,
+                                     auto const& appraise) {
+  learner student(job.shape, job.rows.training, job.how, job.random.fork(1));
+  epoch_loop loop(student, job.rows.training.rows(), job.rows.validation, job.how,
+                  job.random.fork(2), sample);
+  if (!job.resume_from.empty()) loop.resume(job.resume_from);
+  curves history = loop.run(job.tell);
+  auto const statistics = student.calibrate();
+  return {student.fold(statistics), std::move(history), student.scores(job.rows.test, statistics),
+          appraise(student, statistics)};
+}
+
+inline training_job member_job(training_job const& whole, joint_run& run, std::size_t member) {
+  return {whole.shape,       whole.rows,
+          whole.how,         whole.random.fork(5).fork(member),
+          run.saved(member), run.callbacks_of(member)};
+}
+
+inline std::vector<trained_network> train_bagged(training_job const& job) {
+  std::vector<trained_network> members(job.shape.ensemble.members);
+  joint_run run(members.size(), job.resume_from, job.tell);
+  std::vector<double> const even(job.rows.training.rows(), 1);
+  tbb::parallel_for(std::size_t{0}, members.size(), [&](std::size_t m) {
+    training_job const own = member_job(job, run, m);
+    auto const bag = draw_rows(even, own.random.fork(0));
+    tbb::this_task_arena::isolate([&] {
+      members[m] = train_network(
+          own,
+          [&](generator random) {
+            auto order = bag;
+            random.shuffle(order);
+            return order;
+          },
+          [](learner& student, auto const& /*statistics*/) { return student.output_scale(); });
+    });
+  });
+  return members;
+}
+
+/// A member that is no better than chance gets no say, and the next starts from even row weights.
+inline std::vector<trained_network> train_boosted(training_job const& job) {
+  std::vector<trained_network> members(job.shape.ensemble.members);
+  joint_run run(members.size(), job.resume_from, job.tell);
+  coded_rows const& rows = job.rows.training;
+  std::vector<double> row_weights(rows.rows(), 1);
+  for (std::size_t m = 0; m < members.size(); ++m) {
+    members[m] = train_network(
+        member_job(job, run, m), [&](generator random) { return draw_rows(row_weights, random); },
+        [&](learner& student, auto const& statistics) {
+          auto const chosen = decide(student.scores(rows, statistics), job.shape.outputs());
+          std::vector<bool> wrong(rows.rows());
+          for (std::size_t r = 0; r < wrong.size(); ++r) wrong[r] = chosen[r] != rows.labels[r];
+          return boost_samme(row_weights, wrong, job.shape.outputs());
+        });
+  }
+  return members;
+}
+
+/// Members that were trained apart, as one model. The curves are the members' means.
+inline trained_network join(topology const& t, std::vector<trained_network> const& members) {
+  std::vector<double> worths;
+  worths.reserve(members.size());
+  for (trained_network const& member : members) worths.push_back(member.worth);
+  auto const weights = t.ensemble.is_weighted() ? round_member_weights(worths)
+                                                : std::vector<std::int32_t>(members.size(), 1);
+
+  trained_network whole{.weights = {fingerprint(t)},
+                        .curves = members[0].curves,
+                        .test_scores = std::vector<float>(members[0].test_scores.size())};
+  auto const append = [](auto& to, auto const& from) {
+    to.insert(to.end(), from.begin(), from.end());
+  };
+  for (std::size_t m = 0; m < members.size(); ++m) {
+    trained_network const& member = members[m];
+    append(whole.weights.wiring, member.weights.wiring);
+    append(whole.weights.parameters, member.weights.parameters);
+    auto const weight = static_cast<float>(weights[m]);
+    if (t.has_votes()) {
+      auto const votes = decide(member.test_scores, t.outputs());
+      for (std::size_t r = 0; r < votes.size(); ++r)
+        whole.test_scores[r * t.outputs() + votes[r]] += weight;
+    } else {
+      for (std::size_t i = 0; i < whole.test_scores.size(); ++i)
+        whole.test_scores[i] += weight * member.test_scores[i];
+    }
+    whole.curves.add_to_mean(member.curves, m + 1);
+  }
+  if (t.ensemble.is_weighted()) append(whole.weights.parameters, weights);
+  return whole;
+}
+
+inline trained_network train_members(training_job const& job) {
+  switch (job.shape.ensemble.method) {
+    case ensemble_method::bagging:
+      return join(job.shape, train_bagged(job));
+    case ensemble_method::adaboost:
+      return join(job.shape, train_boosted(job));
+    default:
+      return train_network(job, {}, [](auto&&...) { return 1.0; });
+  }
+}
+
+}  // namespace hardwire::train::detail
