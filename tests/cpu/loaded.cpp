@@ -2,6 +2,7 @@
 
 #include "cpu/agreement.hpp"
 
+#include <algorithm>
 #include <array>
 #include <thread>
 
@@ -49,6 +50,33 @@ TEST_CASE("tables of every address width and entry size are read whole") {
     }
     circuit const c = built.view();
     require_agreement(cpu::loaded(c), c, random_codes(c, 300, address_bits));
+  }
+}
+
+TEST_CASE("layers of wide tables of one size are read whole, by the block and by the row") {
+  generator random{6};
+  for (std::uint32_t const bits : {1U, 2U, 3U, 5U, 8U}) {
+    for (std::uint32_t const address_bits : {10U, 12U, 16U}) {
+      CAPTURE(bits, address_bits);
+      owned_circuit built;
+      for (int i = 0; i < 70; ++i) built.add_input(bits);
+      std::vector<std::uint32_t> last;
+      for (std::uint32_t layer = 0; layer < 2; ++layer) {
+        built.begin_stage(stage_kind::lookup, layer == 0 ? "first" : "second", layer);
+        for (last.clear(); last.size() < 70;) {
+          std::vector<std::uint32_t> address(address_bits - random.below(2));
+          for (auto& source : address)
+            source = wire(70 * layer + random.below(70), random.below(bits));
+          last.push_back(built.add_lookup(address, bits));
+          std::generate_n(built.table(last.back()), built.view().fields.back().word_count,
+                          [&] { return random.next(); });
+        }
+      }
+      for (std::uint32_t const output : last) built.add_output(output);
+      built.set_decision(last.back());
+      circuit const c = built.view();
+      require_agreement(cpu::loaded(c), c, random_codes(c, 150, bits));
+    }
   }
 }
 

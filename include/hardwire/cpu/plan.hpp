@@ -38,7 +38,7 @@ constexpr owned_program plan(circuit const& c, std::uint32_t lanes, gate_order o
 
   auto const live = live_bits(c);
   plan_block(p, c, live, results.span(), order);
-  row_planner(p, c, lanes).plan(live, results.span());
+  plan_row(p, c, live, results.span(), lanes);
   p.sizes.few_rows = rows_quicker_alone(p);
   return p;
 }

@@ -61,8 +61,10 @@ struct term {
 };
 
 enum class row_kernel : std::uint32_t {
-  tables,  ///< One narrow table's output bit in each vector lane.
-  sum,     ///< `constant` plus the terms.
+  narrow_tables,  ///< One table's output bit in each vector lane.
+  wide_tables,    ///< `constant` tables of `bits` bits: vectors build their addresses for scalar
+                  ///< loads.
+  sum,            ///< `constant` plus the terms.
   lookup,  ///< The terms add up to an address in the table at word `constant`, of `bits` bits.
   argmax,  ///< Of the terms, as signed numbers.
 };
@@ -71,11 +73,12 @@ enum class row_kernel : std::uint32_t {
 struct row_step {
   row_kernel kind;
   std::uint32_t result;
-  /// Terms; for `tables`, its place in `shuffles` and its source blocks.
+  /// Terms; for tables in vectors, the place in `shuffles` and its source blocks.
   std::uint32_t first;
   std::uint32_t count;
   std::uint32_t constant;
   std::uint32_t bits;
+  std::uint32_t address_bits;
 };
 
 /// Where an output or the decision is found.

@@ -8,6 +8,7 @@
 #include <hardwire/cpu/transpose.hpp>
 
 #include <algorithm>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -113,10 +114,56 @@ HWY_INLINE void run_tables(std::uint64_t const* shuffles, std::size_t sources, s
 template <std::uint32_t AddressBits = 3>
 HWY_INLINE void dispatch_tables(row_step const& step, std::uint64_t const* shuffles,
                                 std::uint8_t* state) {
-  if (step.bits == AddressBits)
+  if (step.address_bits == AddressBits)
     run_tables<AddressBits>(shuffles + step.first, step.count, state, step.result);
-  else if constexpr (AddressBits < max_shuffled_address_bits)
+  else if constexpr (AddressBits < max_blended_address_bits)
     dispatch_tables<AddressBits + 1>(step, shuffles, state);
+}
+
+inline void run_wide_tables(row_step const& step, std::uint64_t const* shuffles,
+                            std::uint64_t const* tables, std::uint8_t* state) {
+  shuffle_layout const layout{step.address_bits};
+  auto const* const data = reinterpret_cast<std::uint8_t const*>(shuffles + step.first);
+  std::uint64_t const* const blocks =
+      shuffles + step.first + layout.indices(step.count) * vector_bytes / 8;
+  std::uint8_t const* const indices = data + layout.indices(0) * vector_bytes;
+  auto const address_bit = [&](std::size_t i) {
+    vector picked = splat(0);
+    for (std::size_t b = 0; b < step.count; ++b)
+      picked = picked | hn::TableLookupBytesOr0(
+                            hn::LoadDup128(bytes, state + blocks[b] * (state_block_bits / 8)),
+                            load(indices + (b * layout.address_bits + i) * vector_bytes));
+    return hn::TestBit(picked, load(data + i * vector_bytes));
+  };
+  auto const address_byte = [&](std::size_t first) {
+    vector byte = splat(0);
+    for (std::size_t i = std::min(first + 8, layout.address_bits); i-- > first;)
+      byte = byte + byte - hn::VecFromMask(bytes, address_bit(i));
+    return byte;
+  };
+
+  // Where several entries share a byte, the low address bits choose among them afterwards.
+  std::uint32_t const stride = entry_bits(step.bits);
+  auto const inside = static_cast<std::size_t>(3 - std::countr_zero(stride));
+  alignas(slot_bytes) std::uint8_t lower[vector_bytes];
+  alignas(slot_bytes) std::uint8_t upper[vector_bytes];
+  store(address_byte(inside), lower);
+  store(address_byte(inside + 8), upper);
+#pragma GCC unroll 4
+  for (std::size_t lane = 0; lane < step.constant; ++lane) {
+    std::uint64_t const* const table =
+        tables + read_word(data + layout.tables() * vector_bytes, lane);
+    lower[lane] = reinterpret_cast<std::uint8_t const*>(table)[lower[lane] + 256 * upper[lane]];
+  }
+  vector entries = load(lower);
+  for (std::size_t i = 0; i < inside; ++i)
+    entries = hn::IfThenElse(address_bit(i),
+                             hn::BitCast(bytes, hn::ShiftRightSame(hn::BitCast(words, entries),
+                                                                   static_cast<int>(stride << i))),
+                             entries);
+  for (std::size_t bit = 0; bit < step.bits; ++bit)
+    store_mask(bytes, hn::TestBit(entries, splat(static_cast<std::uint8_t>(1U << bit))),
+               state + 4 * std::size_t{step.result} + bit * vector_bytes / 8);
 }
 
 #endif
@@ -158,9 +205,13 @@ HWY_INLINE std::uint32_t argmax_terms(term const* terms, std::uint32_t count,
 HWY_INLINE void run_row_step(program const& p, row_step const step, std::uint64_t const* tables,
                              std::uint8_t* state) {
   switch (step.kind) {
-    case row_kernel::tables:
+    case row_kernel::narrow_tables:
+    case row_kernel::wide_tables:
 #if HARDWIRE_HAS_BYTE_SHUFFLES
-      dispatch_tables(step, p.shuffles.data(), state);
+      if (step.kind == row_kernel::narrow_tables)
+        dispatch_tables(step, p.shuffles.data(), state);
+      else
+        run_wide_tables(step, p.shuffles.data(), tables, state);
 #endif
       return;
     case row_kernel::sum:
