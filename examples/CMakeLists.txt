@@ -3,6 +3,22 @@ foreach(model IN ITEMS digits jsc_logicnet_s mnist_logicnet_xs)
     WEIGHTS trained/${model}_weights.hpp)
 endforeach()
 
+# One template in models/<family>.hpp, at each of these ensemble sizes.
+function(add_ensembles family)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "DEFAULT;ON_REQUEST")
+  foreach(size IN LISTS arg_DEFAULT arg_ON_REQUEST)
+    set(excluded "")
+    if(size IN_LIST arg_ON_REQUEST)
+      set(excluded EXCLUDE_FROM_ALL)
+    endif()
+    hardwire_add_model(${family}_${size} HEADER models/${family}.hpp TYPE ${family}_${size}
+      WEIGHTS trained/${family}_${size}_weights.hpp ${excluded})
+  endforeach()
+endfunction()
+
+add_ensembles(jsc_amigolut_logicnet_s DEFAULT 4 ON_REQUEST 64)
+add_ensembles(mnist_amigolut_logicnet_xs DEFAULT 2 ON_REQUEST 16)
+
 add_executable(emit_rtl emit_rtl.cpp)
 target_link_libraries(emit_rtl PRIVATE hardwire::rtl)
 
