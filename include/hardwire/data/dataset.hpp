@@ -9,7 +9,7 @@
 
 namespace hardwire {
 
-/// Rows of raw features in memory, with their classes.
+/// Rows of raw features in memory, with their classes or their targets.
 struct dataset {
   std::size_t columns = 0;
   std::vector<float> values;          ///< Row-major. NaN is a missing cell.
@@ -18,10 +18,16 @@ struct dataset {
   std::string label_name;                 ///< Likewise.
   std::vector<std::string> class_names;
   std::optional<std::size_t> label_position;  ///< Feature columns before the label, in its file.
+  std::vector<float> targets;  ///< For regression: row-major, one value a target name; or empty.
+  std::vector<std::string> target_names;
+  std::vector<std::size_t> target_positions;  ///< Among the features and targets of its file.
 
   std::size_t rows() const { return columns == 0 ? 0 : values.size() / columns; }
   std::span<float const> row(std::size_t index) const {
     return {values.data() + index * columns, columns};
+  }
+  std::span<float const> targets_of(std::size_t index) const {
+    return {targets.data() + index * target_names.size(), target_names.size()};
   }
 };
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <hardwire/circuit/decoder.hpp>
 #include <hardwire/circuit/encoder.hpp>
 #include <hardwire/circuit/owned_circuit.hpp>
 
@@ -37,6 +38,10 @@ struct saved_model {
   std::string training = "{}";
   /// Feature columns before the label, in a file with no header. Unset, the label is last.
   std::optional<std::size_t> label_position;
+  float_decoder decoder;                  ///< Empty where the circuit's outputs are the answer.
+  std::vector<std::string> target_names;  ///< Of the decoded values; none for an autoencoder.
+  /// Where the targets stand among the columns of a file with no header. Empty, they are last.
+  std::vector<std::size_t> target_positions;
 };
 
 /// How many values a circuit's decision can take; 0 where it has none.
