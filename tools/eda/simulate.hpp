@@ -26,8 +26,8 @@ inline simulator quicker_simulator(circuit const& c, std::size_t samples) {
   double pins = 0;
   for (std::size_t i = 0; i < c.fields.size(); ++i)
     if (live[i] != 0) pins += 1 + c.fields[i].operand_count;
-  double const icarus_seconds = 2e-7 * pins * static_cast<double>(samples);
-  double const verilator_seconds = 8 + 3e-4 * pins;
+  double const icarus_seconds = 7e-8 * pins * static_cast<double>(samples);
+  double const verilator_seconds = 2 + 3e-4 * pins;
   if (!is_installed("verilator")) return simulator::icarus;
   return is_installed("iverilog") && icarus_seconds < verilator_seconds ? simulator::icarus
                                                                         : simulator::verilator;

@@ -17,9 +17,13 @@ namespace hardwire::rtl::detail {
 
 /// Address bits of one FPGA LUT. Up to here their order costs nothing.
 inline constexpr std::size_t lut_inputs = 6;
-/// Past this many bits a table is a ROM of rows: Yosys's time for one constant grows faster than
-/// its size, and every tool limits a literal's length.
-inline constexpr std::size_t max_constant_bits = 1024;
+/// Past this many bits a table is a ROM of rows of this width. Verilator would build a wider
+/// constant anew on every clock, and Yosys's time for one grows faster than its size.
+inline constexpr std::uint32_t word_bits = 64;
+/// Past this many rows a ROM is a memory, which the tools read far quicker than as many wires.
+inline constexpr std::size_t max_wire_rows = 64;
+/// Past this many rows, longer rows keep the tools' time to read a ROM down.
+inline constexpr std::size_t max_word_rows = 1024;
 
 struct truth_table {
   std::vector<std::uint32_t> wires;  ///< The first is address bit 0.
@@ -98,22 +102,29 @@ inline std::string entry_select(netlist& nets, std::span<std::uint32_t const> wi
   return fmt::format("[{{{}}} +: {}]", comma_list(parts), value_bits);
 }
 
-/// The weaker wires choose a row, and the strongest six an entry in it.
+/// The weaker wires choose a row, and the strongest an entry in it.
 inline std::string write_rom(netlist& nets, truth_table const& table, std::uint32_t value_bits,
                              std::string const& name) {
   std::span<std::uint32_t const> const wires = table.wires;
-  std::size_t const row_wires = wires.size() - lut_inputs;
+  std::size_t const per_word = word_bits / entry_bits(value_bits);
+  auto const entry_wires = table.entries.size() / per_word > max_word_rows
+                               ? lut_inputs
+                               : static_cast<std::size_t>(std::countr_zero(per_word));
+  std::size_t const row_wires = wires.size() - entry_wires;
   std::size_t const rows = std::size_t{1} << row_wires;
-  std::uint32_t const row_bits = entry_bits(value_bits) << lut_inputs;
-  put(nets.logic(), "  reg [{}:0] {}_ROM [0:{}];\n", row_bits - 1, name, rows - 1);
+  std::uint32_t const row_bits = entry_bits(value_bits) << entry_wires;
+  // Yosys moves the registers before a memory into it, at a cost in LUTs; wires stay logic.
+  bool const is_memory = rows > max_wire_rows;
+  put(nets.logic(), "  {} [{}:0] {}_ROM [0:{}];\n", is_memory ? "reg" : "wire", row_bits - 1, name,
+      rows - 1);
+  std::vector<std::uint32_t> row(std::size_t{1} << entry_wires);
   for (std::size_t r = 0; r < rows; ++r) {
-    std::uint32_t row[1U << lut_inputs];
-    for (std::size_t i = 0; i < std::size(row); ++i) row[i] = table.entries[i * rows + r];
-    put(nets.logic(), "  initial {}_ROM[{}] = {};\n", name, r,
-        table_literal(row, lut_inputs, value_bits));
+    for (std::size_t i = 0; i < row.size(); ++i) row[i] = table.entries[i * rows + r];
+    put(nets.logic(), "  {} {}_ROM[{}] = {};\n", is_memory ? "initial" : "assign", name, r,
+        table_literal(row.data(), entry_wires, value_bits));
   }
   return name + "_ROM" + entry_select(nets, wires.first(row_wires), 1) +
-         entry_select(nets, wires.last(lut_inputs), value_bits);
+         entry_select(nets, wires.last(entry_wires), value_bits);
 }
 
 inline net& write_lookup(netlist& nets, circuit const& c, field const& f, std::string const& name) {
@@ -121,8 +132,7 @@ inline net& write_lookup(netlist& nets, circuit const& c, field const& f, std::s
   if (table.wires.empty())
     return nets.add_wire(name, f.bits, fmt::format("{}'d{}", f.bits, table.entries[0]));
   std::size_t const bits = table.entries.size() * entry_bits(f.bits);
-  if (bits > max_constant_bits && table.wires.size() > lut_inputs)
-    return nets.add_wire(name, f.bits, write_rom(nets, table, f.bits, name));
+  if (bits > word_bits) return nets.add_wire(name, f.bits, write_rom(nets, table, f.bits, name));
   put(nets.logic(), "  localparam [{}:0] {}_TABLE = {};\n", bits - 1, name,
       table_literal(table.entries.data(), table.wires.size(), f.bits));
   return nets.add_wire(name, f.bits, name + "_TABLE" + entry_select(nets, table.wires, f.bits));
