@@ -1,6 +1,8 @@
 #pragma once
 
 #include <hardwire/circuit/circuit.hpp>
+#include <hardwire/model/neuralut.hpp>
+#include <hardwire/model/polylut.hpp>
 #include <hardwire/model/topology.hpp>
 
 #include <algorithm>
@@ -12,6 +14,9 @@ namespace hardwire::detail {
 inline constexpr std::uint32_t max_neurons = 1U << 20;
 inline constexpr std::uint32_t max_value_bits = 12;
 inline constexpr std::uint32_t max_members = 1024;
+inline constexpr std::uint32_t max_degree = 8;
+inline constexpr std::uint32_t max_monomials = 4096;
+inline constexpr std::uint32_t max_sub_neurons = max_address_bits / 2;
 
 enum class rule {
   none,
@@ -30,6 +35,12 @@ enum class rule {
   member_bits,
   sub_neuron_inputs,
   adder_bits,
+  sub_neurons,
+  degree,
+  monomials,
+  width,
+  depth,
+  skip,
 };
 
 struct mistake {
@@ -38,6 +49,23 @@ struct mistake {
   std::uint64_t has = 0;
   std::uint64_t limit = 0;
 };
+
+constexpr mistake neuron_mistake(layer_spec const& l) {
+  neuron_spec const& n = l.neuron;
+  if (n.kind == neuron_kind::polylut) {
+    if (n.degree == 0 || n.degree > max_degree)
+      return {rule::degree, l.declared, n.degree, max_degree};
+    if (std::uint64_t const terms = monomial_count(l.fan_in, n.degree); terms > max_monomials)
+      return {rule::monomials, l.declared, terms, max_monomials};
+  } else if (n.kind == neuron_kind::neuralut) {
+    if (n.width == 0 || n.width > max_neuralut_width)
+      return {rule::width, l.declared, n.width, max_neuralut_width};
+    if (n.depth < 2 || n.depth > max_neuralut_depth)
+      return {rule::depth, l.declared, n.depth, max_neuralut_depth};
+    if (n.skip != 0 && n.depth % n.skip != 0) return {rule::skip, l.declared, n.skip, n.depth};
+  }
+  return {};
+}
 
 constexpr mistake layer_mistake(layer_spec const& l) {
   std::uint32_t const index = l.declared;
@@ -51,7 +79,7 @@ constexpr mistake layer_mistake(layer_spec const& l) {
   if (address_bits > max_address_bits)
     return {l.role == layer_role::adders ? rule::adder_bits : rule::address_bits, index,
             address_bits, max_address_bits};
-  return {};
+  return neuron_mistake(l);
 }
 
 constexpr mistake ensemble_mistake(ensemble_spec const& e, std::uint32_t feature_bits) {
@@ -77,10 +105,11 @@ constexpr mistake first_mistake(topology const& t) {
     return {rule::classes, t.layers.back().declared, t.outputs(), max_classes};
   for (std::size_t i = 0; i < t.layers.size(); ++i) {
     layer_spec const& l = t.layers[i];
+    std::uint32_t const parts = l.role == layer_role::sub_neurons ? t.layers[i + 1].fan_in : 0;
+    if (l.role == layer_role::sub_neurons && (parts < 2 || parts > max_sub_neurons))
+      return {rule::sub_neurons, l.declared, parts, max_sub_neurons};
     if (mistake const m = layer_mistake(l); m.broken != rule::none) return m;
-    if (l.role != layer_role::sub_neurons) continue;
-    if (std::uint64_t const reads = std::uint64_t{l.fan_in} * t.layers[i + 1].fan_in;
-        reads > l.inputs)
+    if (std::uint64_t const reads = std::uint64_t{l.fan_in} * parts; reads > l.inputs)
       return {rule::sub_neuron_inputs, l.declared, reads, l.inputs};
   }
   return {};
@@ -120,6 +149,16 @@ constexpr bool check_layer() {
   static_assert(Broken != rule::adder_bits,
                 "hardwire: this layer's adder tables have more than 20 address bits; lower its "
                 ".bits or its number of sub-neurons");
+  static_assert(Broken != rule::sub_neurons, "hardwire: polylut_add<> needs 2 to 10 sub-neurons");
+  static_assert(Broken != rule::degree, "hardwire: a polynomial needs a degree of 1 to 8");
+  static_assert(Broken != rule::monomials,
+                "hardwire: this layer's polynomials have more than 4,096 terms; lower the degree "
+                "or .fan_in");
+  static_assert(Broken != rule::width, "hardwire: neuralut<> needs a width of 1 to 64");
+  static_assert(Broken != rule::depth,
+                "hardwire: neuralut<> needs a depth of 2 to 8; for a single map use logicnet");
+  static_assert(Broken != rule::skip,
+                "hardwire: the skip of neuralut<> must divide its depth, or be 0 for none");
   return true;
 }
 

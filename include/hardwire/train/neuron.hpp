@@ -5,6 +5,8 @@
 #include <hardwire/model/logicnet.hpp>
 #include <hardwire/model/topology.hpp>
 #include <hardwire/train/activation.hpp>
+#include <hardwire/train/neuralut_neuron.hpp>
+#include <hardwire/train/polylut_neuron.hpp>
 #include <hardwire/train/tile.hpp>
 
 #include <algorithm>
@@ -129,7 +131,11 @@ void with_neuron(layer_spec const& layer, auto&& visit) {
     case neuron_kind::plain_sum:
       visit(plain_sum_neuron{{layer}});
       break;
-    default:
+    case neuron_kind::polylut:
+      visit(polylut_neuron{layer});
+      break;
+    case neuron_kind::neuralut:
+      visit(neuralut_neuron{layer});
       break;
   }
 }

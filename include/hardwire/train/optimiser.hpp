@@ -2,6 +2,9 @@
 
 #include <hardwire/train/tile.hpp>
 
+#include <tbb/parallel_for.h>
+
+#include <algorithm>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
@@ -38,6 +41,20 @@ struct adamw {
   /// so the result does not depend on which thread made which.
   void step(std::span<std::vector<float> const> gradients, std::uint64_t number, float rate,
             float weight_decay) {
+    constexpr std::size_t chunk = 1U << 15;
+    std::size_t const size = parameters.size();
+    auto const run = [&](std::size_t first) {
+      step_part(first, std::min(first + chunk, size), gradients, number, rate, weight_decay);
+    };
+    if (size <= chunk)
+      run(0);
+    else
+      tbb::parallel_for(std::size_t{0}, size, chunk, run);
+  }
+
+ private:
+  void step_part(std::size_t first, std::size_t end, std::span<std::vector<float> const> gradients,
+                 std::uint64_t number, float rate, float weight_decay) {
     using namespace simd;
     auto const warmth = [&](double beta) {
       return static_cast<float>(1 - std::pow(beta, static_cast<double>(number + 1)));
@@ -49,7 +66,7 @@ struct adamw {
     auto const flushed = [](vector v) {
       return hn::IfThenElseZero(hn::Gt(hn::Abs(v), all(1e-30F)), v);
     };
-    for (std::size_t i = 0, size = parameters.size(); i < size; i += lanes()) {
+    for (std::size_t i = first; i < end; i += lanes()) {
       auto const read = [i](std::vector<float> const& v) { return hn::LoadU(floats{}, &v[i]); };
       vector g = all(0);
       for (std::vector<float> const& part : gradients) g = hn::MulAdd(read(part), share, g);
