@@ -3,6 +3,16 @@ find_package(benchmark CONFIG REQUIRED)
 add_executable(bench_training training.cpp)
 target_link_libraries(bench_training PRIVATE hardwire::train benchmark::benchmark_main)
 
+include(${PROJECT_SOURCE_DIR}/tools/cmake/eda.cmake)
+add_executable(bench_ensembles EXCLUDE_FROM_ALL ensembles.cpp)
+target_link_libraries(bench_ensembles PRIVATE
+  hardwire::train hardwire::io hardwire_eda benchmark::benchmark)
+
+find_package(CLI11 CONFIG REQUIRED)
+add_executable(amigolut_study EXCLUDE_FROM_ALL amigolut_study/main.cpp)
+target_link_libraries(amigolut_study PRIVATE
+  hardwire::analysis hardwire::train hardwire::io hardwire_eda CLI11::CLI11)
+
 find_package(verilator CONFIG QUIET)
 find_program(HARDWIRE_MAKE NAMES gmake make)
 if(NOT verilator_FOUND OR NOT HARDWIRE_MAKE)

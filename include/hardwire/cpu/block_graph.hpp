@@ -13,9 +13,13 @@
 
 namespace hardwire::cpu::detail {
 
-/// Gathering one byte of a table for a block, conversions included, takes about as long as this
-/// many gates do. A table whose decision diagram is larger is gathered.
-inline constexpr std::size_t gates_per_gather = 256;
+/// How many gates take as long as gathering from this table does, conversions included. A table
+/// whose decision diagram is larger is gathered. Fitted to timings of the loaded engine: a fixed
+/// part for each byte of the entry, and a part for each cache line that a block can touch.
+constexpr std::size_t gather_cost(field const& f) {
+  std::size_t const lines = std::min<std::size_t>(f.word_count / 8, block_rows);
+  return 176 * ((f.bits + 7) / 8) + lines / 2;
+}
 
 /// A circuit as gates and kernel calls on values that have no place in memory yet.
 class block_graph {
@@ -68,9 +72,9 @@ class block_graph {
     std::uint32_t const* const wires = c.operands.data() + f.first_operand;
     for (std::uint32_t i = 0; i < f.operand_count; ++i)
       address[i] = nets_.items[first_net_.items[field_of(wires[i])] + bit_of(wires[i])];
-    std::size_t const budget = gates_per_gather * ((f.bits + 7) / 8);
-    if (!synthesiser_.synthesise(list, c.words.data() + f.first_word, f, wanted, address, budget,
-                                 results))
+
+    if (!synthesiser_.synthesise(list, c.words.data() + f.first_word, f, wanted, address,
+                                 gather_cost(f), results))
       add_gather(f, address, results);
   }
 
