@@ -30,6 +30,7 @@ class progress_line {
                                    now.epoch, now.epochs, now.loss);
     if (now.validation_accuracy)
       line += fmt::format("  validation {:.2f}%", 100 * *now.validation_accuracy);
+    if (now.validation_loss) line += fmt::format("  validation {:.4f}", *now.validation_loss);
     // The pace is measured from the first report, which leaves out the time to encode the rows.
     if (!has_shown_) {
       first_at_ = elapsed;

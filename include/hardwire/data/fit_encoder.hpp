@@ -103,13 +103,16 @@ inline std::vector<float> fit_thresholds(std::span<labelled_value const> sorted,
 /// and move to where they best part the classes, if there are any. Only the order of values counts,
 /// not units or heavy tails. A missing cell reads as the median, and a constant column as code 0.
 inline owned_encoder fit_encoder(dataset const& data, std::span<std::uint32_t const> rows,
-                                 std::uint32_t bits) {
+                                 std::uint32_t bits, row_scaling scaling = row_scaling::none) {
   std::size_t const levels = std::size_t{1} << bits;
   std::size_t const enough = std::max<std::size_t>(8192, 32 * levels);
   std::vector<std::uint32_t> order(rows.begin(), rows.end());
   generator{0}.shuffle(order);
 
-  owned_encoder fitted{.columns = static_cast<std::uint32_t>(data.columns)};
+  owned_encoder fitted{.columns = static_cast<std::uint32_t>(data.columns), .scaling = scaling};
+  std::vector<float> factors;
+  factors.reserve(order.size());
+  for (std::uint32_t const row : order) factors.push_back(row_scale(scaling, data.row(row)));
   constexpr float largest = std::numeric_limits<float>::max();
   detail::cut_finder best_cut(std::max<std::size_t>(1, data.class_names.size()));
   std::vector<detail::labelled_value> values;
@@ -118,7 +121,7 @@ inline owned_encoder fit_encoder(dataset const& data, std::span<std::uint32_t co
     bool varies = false;
     // A sample fixes the thresholds, but only a full search shows that a column is constant.
     for (std::size_t i = 0; i < order.size() && (values.size() < enough || !varies); ++i) {
-      float const value = data.row(order[i])[column];
+      float const value = data.row(order[i])[column] * factors[i];
       if (std::isnan(value)) continue;
       values.push_back(
           {std::clamp(value, -largest, largest), data.labels.empty() ? 0 : data.labels[order[i]]});

@@ -40,7 +40,7 @@ struct row_split {
   row_list held_out;
 };
 
-/// Labelled rows dealt into parts with like shares of each class. Rows that repeat one another's
+/// Rows dealt into parts with like shares of each class, if any. Rows that repeat one another's
 /// features stay together, since a model scored on a copy of a training row is flattered.
 class folds {
  public:
@@ -52,11 +52,11 @@ class folds {
     for (std::uint32_t const row : rows_) {
       auto const [place, is_new] =
           known.try_emplace(row_hash(data.row(row)), static_cast<std::uint32_t>(groups.size()));
-      if (is_new) groups.push_back({.label = data.labels[row]});
+      if (is_new) groups.push_back({.label = data.labels.empty() ? 0 : data.labels[row]});
       ++groups[place->second].size;
       group_of.push_back(place->second);
     }
-    deal(groups, data.class_names.size(), count, random);
+    deal(groups, std::max<std::size_t>(1, data.class_names.size()), count, random);
     for (std::size_t i = 0; i < rows_.size(); ++i) fold_of_[i] = groups[group_of[i]].fold;
   }
 

@@ -1,8 +1,14 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 
 namespace hardwire {
+
+struct cell_place {
+  float x = 0;
+  float y = 0;
+};
 
 /// How a model is trained. A model type may carry its own:
 ///
@@ -19,6 +25,9 @@ struct recipe {
   float input_noise = 0.04F;
   /// The share of rows set aside to choose the epoch, up to 0.5. With 0 the last epoch is kept.
   float validation = 0.1F;
+  /// For an autoencoder of rows scaled by their sum: where each feature lies on a sensor. The loss
+  /// then counts how far a share was moved, and not only that it was.
+  std::span<cell_place const> cells{};
 };
 
 template <class Model>

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <hardwire/circuit/encoder.hpp>
 #include <hardwire/circuit/random.hpp>
 
 #include <algorithm>
@@ -86,8 +87,19 @@ struct topology {
   std::span<layer_spec const> layers;  ///< Of one member.
   ensemble_spec ensemble;
   hardwire::task task = task::classify;
+  row_scaling scaling = row_scaling::none;
+  std::span<std::uint32_t const> decoder_widths{};  ///< An autoencoder's hidden float layers.
 
   constexpr std::uint32_t outputs() const { return layers.back().neurons; }
+  /// The values that a row decodes to; none for a classifier.
+  constexpr std::uint32_t targets() const {
+    if (task == task::classify) return 0;
+    return task == task::regress ? outputs() : features;
+  }
+  /// Whether those are the cells' shares of a row's sum, but for a factor from 1 to 2.
+  constexpr bool rebuilds_shares() const {
+    return task == task::autoencode && scaling != row_scaling::none;
+  }
   /// Whether the sum counts members' classes, and not their scores.
   constexpr bool has_votes() const {
     return ensemble.method == ensemble_method::adaboost && task == task::classify;
@@ -117,6 +129,8 @@ constexpr std::uint64_t fingerprint(topology const& t) {
   if (t.ensemble.method != ensemble_method::none)
     add(t.ensemble.method, t.ensemble.members, t.ensemble.scheme);
   if (t.task != task::classify) add(t.task);
+  if (t.scaling != row_scaling::none) add(~0U, t.scaling);
+  for (std::uint32_t const width : t.decoder_widths) add(width);
   return hash.next();
 }
 

@@ -25,17 +25,19 @@ concept neuron_type = requires {
   { T::spec } -> std::convertible_to<neuron_spec>;
 };
 
-/// `Features` raw columns, each quantised to a code of `Bits` bits.
-template <std::uint32_t Features, std::uint32_t Bits>
+/// `Features` raw columns, each quantised to a code of `Bits` bits after any scaling by row.
+template <std::uint32_t Features, std::uint32_t Bits, row_scaling Scaling = row_scaling::none>
 struct quantised {
   static constexpr std::uint32_t features = Features;
   static constexpr std::uint32_t bits = Bits;
+  static constexpr row_scaling scaling = Scaling;
 };
 
 template <class T>
 concept input_type = requires {
   { T::features } -> std::convertible_to<std::uint32_t>;
   { T::bits } -> std::convertible_to<std::uint32_t>;
+  { T::scaling } -> std::convertible_to<row_scaling>;
 };
 
 template <shape Shape, neuron_type Neuron = logicnet>
@@ -97,11 +99,12 @@ concept network_type = requires {
 template <input_type Input, network_type Network>
 struct classifier {
   static constexpr auto layers = Network::place(Input::features, Input::bits);
-  static constexpr hardwire::topology topology{Input::features, Input::bits, layers, Network::spec};
+  static constexpr hardwire::topology topology{Input::features, Input::bits,    layers,
+                                               Network::spec,   task::classify, Input::scaling};
   static_assert(detail::check<detail::first_mistake(topology)>);
 };
 
-/// A `classifier`, or a struct derived from one to give it a recipe.
+/// A `classifier`, `regressor` or `autoencoder`, or a struct derived from one to give it a recipe.
 template <class T>
 concept model_type = requires {
   { T::topology } -> std::convertible_to<topology>;

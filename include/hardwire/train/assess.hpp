@@ -9,6 +9,8 @@
 #include <tbb/task_arena.h>
 #include <nlohmann/json.hpp>
 
+#include <bit>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
@@ -42,6 +44,20 @@ struct assessed {
 /// The figures of a run, which are also kept in the model's `training`.
 inline nlohmann::json summary(assessed const& run) {
   std::vector<double> each;
+  if (!run.fit.model.decoder.layers.empty()) {
+    for (scores const& part : run.parts)
+      if (part.errors.samples > 0) each.push_back(part.errors.rmse);
+    value_errors const& errors = run.total.errors;
+    nlohmann::json all{{"scoring", name_of(run.method)},
+                       {"samples", errors.samples},
+                       {"rmse", errors.rmse},
+                       {"mae", errors.mae},
+                       {"r2", errors.r2},
+                       {"fit_rmses", each},
+                       {"repeats_left_out", run.repeats_left_out}};
+    if (!std::isnan(errors.distance)) all["emd"] = errors.distance;
+    return all;
+  }
   for (scores const& part : run.parts)
     if (part.frozen.samples > 0) each.push_back(part.frozen.accuracy());
   return {{"scoring", name_of(run.method)},
@@ -60,16 +76,14 @@ inline std::uint64_t run_identity(topology const& t, dataset const& data,
     hash = hash.fork(static_cast<unsigned char>(c));
   for (std::size_t row = 0; row < data.rows(); ++row) hash = hash.fork(row_hash(data.row(row)));
   for (std::uint32_t const label : data.labels) hash = hash.fork(label);
+  for (float const target : data.targets) hash = hash.fork(std::bit_cast<std::uint32_t>(target));
   return hash.next();
 }
 
 namespace detail {
 
 inline assessed finish(assessed run) {
-  for (scores const& part : run.parts) {
-    run.total.frozen += part.frozen;
-    run.total.floating += part.floating;
-  }
+  for (scores const& part : run.parts) run.total += part;
   auto training = nlohmann::json::parse(run.fit.model.training);
   training["held_out"] = summary(run);
   run.fit.model.training = training.dump();
@@ -83,7 +97,8 @@ inline fitted fit_part(topology const& t, subset const& given, subset const& tes
       .name = params.name,
       .recipe = params.recipe,
       .seed = index == 0 ? params.seed : generator{params.seed}.fork(4).fork(index).next(),
-      .resume_from = run.saved(index)};
+      .resume_from = run.saved(index),
+      .mean_distance = params.mean_distance};
   // Isolated, or a thread waiting inside one fit could start another and stall the first.
   return tbb::this_task_arena::isolate(
       [&] { return fit_rows(t, given, test, own, run.callbacks_of(index)); });
@@ -92,11 +107,8 @@ inline fitted fit_part(topology const& t, subset const& given, subset const& tes
 /// Scores fit number `index`, from 1, and shrinks its part of the checkpoint to that score.
 inline scores score_part(topology const& t, dataset const& data, scoring method,
                          fit_params const& params, joint_run& run, std::size_t index) {
-  if (checkpoint const saved = run.saved(index); saved.contains("scores")) {
-    std::vector<std::uint32_t> counts(3);
-    restore(saved, "scores", counts);
-    return {{counts[0], counts[2]}, {counts[1], counts[2]}};
-  }
+  if (checkpoint const saved = run.saved(index); saved.contains("scores"))
+    return restore_scores(saved);
   std::size_t const folds_used = method == scoring::cross_validation ? 5 : 1;
   row_split const split =
       folds(data, all_rows(data), 5, generator{params.seed}.fork(3).fork((index - 1) / folds_used))
@@ -104,10 +116,7 @@ inline scores score_part(topology const& t, dataset const& data, scoring method,
   scores result;
   if (!split.kept.empty() && !split.held_out.empty())
     result = fit_part(t, {data, split.kept}, {data, split.held_out}, params, run, index).test;
-  auto const narrow = [](std::size_t count) { return static_cast<std::uint32_t>(count); };
-  run.save(index, {{"scores", flat_array(std::vector{narrow(result.frozen.correct),
-                                                     narrow(result.floating.correct),
-                                                     narrow(result.frozen.samples)})}});
+  run.save(index, to_checkpoint(result));
   return result;
 }
 
@@ -116,7 +125,7 @@ inline scores score_part(topology const& t, dataset const& data, scoring method,
 /// Fits on `data`, then scores that model on `test`, which has the same columns and classes.
 inline assessed assess(topology const& t, dataset const& data, dataset const& test,
                        fit_params const& params = {}, callbacks const& tell = {}) {
-  check_recipe(params.recipe);
+  check_recipe(t, params.recipe);
   check_training_data(t, data);
   check_rows(t, test, "test");
   detail::subset const unseen{test, unseen_rows(test, data)};
@@ -135,7 +144,7 @@ inline assessed assess(topology const& t, dataset const& data, dataset const& te
 /// Fits on `data`, and estimates that model's accuracy from further fits on parts of the data.
 inline assessed assess(topology const& t, dataset const& data, fit_params const& params = {},
                        callbacks const& tell = {}) {
-  check_recipe(params.recipe);
+  check_recipe(t, params.recipe);
   check_training_data(t, data);
   bool const is_small = data.rows() < cross_validation_below_rows;
   assessed result{.method = is_small ? scoring::cross_validation : scoring::repeated_splits};

@@ -49,6 +49,24 @@ inline double boost_samme(std::span<double> row_weights, std::vector<bool> const
   return std::log(odds);
 }
 
+/// One round of AdaBoost.R2 (Drucker, 1997), likewise. A row's error counts as a share of the
+/// largest, and a member whose weighted mean of those reaches a half is no better than chance.
+inline double boost_r2(std::span<double> row_weights, std::span<float const> errors) {
+  double const largest = std::max(double{*std::ranges::max_element(errors)}, 1e-30);
+  double const total = std::accumulate(row_weights.begin(), row_weights.end(), 0.0);
+  double const missed =
+      std::inner_product(row_weights.begin(), row_weights.end(), errors.begin(), 0.0) / largest;
+  double const error = std::max(missed / total, 0.5 / static_cast<double>(row_weights.size()));
+  if (error >= 0.5) {
+    std::ranges::fill(row_weights, 1);
+    return 0;
+  }
+  double const beta = error / (1 - error);
+  for (std::size_t r = 0; r < row_weights.size(); ++r)
+    row_weights[r] *= std::pow(beta, 1 - errors[r] / largest) / total;
+  return -std::log(beta);
+}
+
 /// The integers that stand for members' weights in the sum. If none has any, all count alike.
 inline std::vector<std::int32_t> round_member_weights(std::span<double const> worths) {
   double const largest = *std::ranges::max_element(worths);

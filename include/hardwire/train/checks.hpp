@@ -8,6 +8,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
@@ -31,6 +33,41 @@ inline void check_recipe(recipe const& r) {
   need(r.validation >= 0 && r.validation <= 0.5F, "validation must be from 0 to 0.5");
 }
 
+inline void check_recipe(topology const& t, recipe const& r) {
+  check_recipe(r);
+  if (r.cells.empty()) return;
+  if (!t.rebuilds_shares())
+    throw error("the recipe's cells are only for an autoencoder of rows scaled by their sum");
+  if (r.cells.size() != t.features || !std::ranges::all_of(r.cells, [](cell_place const& cell) {
+        return std::isfinite(cell.x) && std::isfinite(cell.y);
+      }))
+    throw error(fmt::format("the recipe's cells must be {} finite places", t.features));
+}
+
+/// Throws unless every row has all the values that a regressor or an autoencoder is to give.
+inline void check_targets(topology const& t, dataset const& data, std::string_view role) {
+  bool const is_input = t.task == task::autoencode;
+  auto const& values = is_input ? data.values : data.targets;
+  auto const& names = is_input ? data.column_names : data.target_names;
+  if (values.size() != data.rows() * t.targets())
+    throw error(fmt::format(
+        "the {} data has {} target columns, but the model's last layer has {} neurons; check which "
+        "columns are the targets, or give that layer one neuron a target",
+        role, values.size() / data.rows(), t.targets()));
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    bool const is_number = std::isfinite(values[i]);
+    if (is_number && (values[i] >= 0 || !t.rebuilds_shares())) continue;
+    std::size_t const column = i % t.targets();
+    throw error(fmt::format(
+        "row {} of the {} data has {} in {} {}; {}", i / t.targets() + 1, role,
+        is_number ? "a negative value" : "no finite value", is_input ? "column" : "target",
+        column < names.size() && !names[column].empty() ? fmt::format("\"{}\"", names[column])
+                                                        : fmt::format("{}", column + 1),
+        is_number ? "a share of a row's sum cannot be below 0, so clip it or do not scale the rows"
+                  : "the model must learn that value, so fill it in or drop the row"));
+  }
+}
+
 /// Throws unless the data is labelled and has the model's features. `role` names it in the message.
 inline void check_rows(topology const& t, dataset const& data, std::string_view role) {
   if (data.rows() == 0) throw error(fmt::format("the {} data has no rows", role));
@@ -41,12 +78,14 @@ inline void check_rows(topology const& t, dataset const& data, std::string_view 
         "the {} data has {} feature columns, but the model takes {}; change the data or the "
         "model's quantised<{}, {}>",
         role, data.columns, t.features, t.features, t.feature_bits));
+  if (t.task != task::classify) return check_targets(t, data, role);
   if (data.labels.size() != data.rows())
     throw error(fmt::format("the {} data needs a label for every row", role));
 }
 
 inline void check_training_data(topology const& t, dataset const& data) {
   check_rows(t, data, "training");
+  if (t.task != task::classify) return;
   if (data.class_names.size() != t.outputs())
     throw error(fmt::format(
         "the training data has {} classes, but the model's last layer has {} neurons; check which "

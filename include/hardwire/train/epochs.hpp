@@ -25,6 +25,7 @@ struct progress {
   std::uint32_t epochs = 0;
   float loss = 0;                            ///< The mean of this epoch so far.
   std::optional<float> validation_accuracy;  ///< The latest, of the floating-point model.
+  std::optional<float> validation_loss;      ///< In its place, where the model is no classifier.
 };
 
 /// Either may be empty. An exception from one ends training and reaches the caller.
@@ -38,6 +39,7 @@ struct curves {
   std::vector<std::uint32_t> epoch;
   std::vector<float> loss;
   std::vector<float> validation_accuracy;  ///< Empty without validation rows.
+  std::vector<float> validation_loss;      ///< In its place, where the model is no classifier.
   std::uint32_t chosen_epoch = 0;
 
   /// Makes this the mean of `count` runs, from the mean of those before `other`.
@@ -48,6 +50,7 @@ struct curves {
     };
     blend(loss, other.loss);
     blend(validation_accuracy, other.validation_accuracy);
+    blend(validation_loss, other.validation_loss);
     chosen_epoch = std::max(chosen_epoch, other.chosen_epoch);
   }
 };
@@ -85,7 +88,7 @@ class epoch_loop {
     while (epoch_ < position[0])
       if (is_reviewed(++epoch_)) curves_.epoch.push_back(epoch_);
     curves_.loss.resize(curves_.epoch.size());
-    if (validation_.rows() > 0) curves_.validation_accuracy.resize(curves_.epoch.size());
+    if (validation_.rows() > 0) validations().resize(curves_.epoch.size());
     each_array([&](char const* name, auto& values) { detail::restore(saved, name, values); });
     resumed_ = static_cast<double>(epoch_) / epochs_;
   }
@@ -130,6 +133,7 @@ class epoch_loop {
     progress now{epochs_done / epochs_, resumed_, epoch, epochs_, loss};
     if (!curves_.validation_accuracy.empty())
       now.validation_accuracy = curves_.validation_accuracy.back();
+    if (!curves_.validation_loss.empty()) now.validation_loss = curves_.validation_loss.back();
     tell.on_progress(now);
   }
 
@@ -137,26 +141,28 @@ class epoch_loop {
     curves_.epoch.push_back(epoch_);
     curves_.loss.push_back(loss);
     if (validation_.rows() == 0) return;
-    auto& accuracy = curves_.validation_accuracy;
-    accuracy.push_back(
-        static_cast<float>(student_.count_correct(validation_, student_.calibrate()).accuracy()));
-    if (best_review() == accuracy.size() - 1) best_ = student_.state().parameters;
+    validations().push_back(static_cast<float>(student_.validate(validation_).mean));
+    if (best_review() == validations().size() - 1) best_ = student_.state().parameters;
   }
 
-  /// The latest of the most accurate.
-  std::size_t best_review() const {
-    auto const& accuracy = curves_.validation_accuracy;
-    return static_cast<std::size_t>(accuracy.rend() -
-                                    std::max_element(accuracy.rbegin(), accuracy.rend()) - 1);
+  std::vector<float>& validations() {
+    return student_.classifies() ? curves_.validation_accuracy : curves_.validation_loss;
+  }
+
+  /// The latest of the most accurate, or of those with the least loss.
+  std::size_t best_review() {
+    auto const& all = validations();
+    auto const best = student_.classifies() ? std::max_element(all.rbegin(), all.rend())
+                                            : std::min_element(all.rbegin(), all.rend());
+    return static_cast<std::size_t>(all.rend() - best - 1);
   }
 
   /// The best of 50 noisy scores is mostly luck, so it must beat the last by two standard errors.
   void choose() {
     curves_.chosen_epoch = epochs_;
     if (validation_.rows() == 0) return;
-    double const last = curves_.validation_accuracy.back();
-    double const noise = std::sqrt(last * (1 - last) / static_cast<double>(validation_.rows()));
-    if (curves_.validation_accuracy[best_review()] <= last + 2 * noise) return;
+    double const lead = std::abs(validations()[best_review()] - validations().back());
+    if (lead <= 2 * student_.validate(validation_).standard_error) return;
     curves_.chosen_epoch = curves_.epoch[best_review()];
     student_.state().parameters = best_;
   }
@@ -168,7 +174,7 @@ class epoch_loop {
     visit("mean_square", student_.state().mean_square);
     visit("best", best_);
     visit("loss", curves_.loss);
-    if (validation_.rows() > 0) visit("validation_accuracy", curves_.validation_accuracy);
+    if (validation_.rows() > 0) visit("validation", validations());
   }
 
   checkpoint save() {

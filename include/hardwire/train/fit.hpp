@@ -15,14 +15,20 @@
 #include <hardwire/train/checks.hpp>
 #include <hardwire/train/epochs.hpp>
 #include <hardwire/train/members.hpp>
+#include <hardwire/train/refit.hpp>
+#include <hardwire/train/scores.hpp>
+#include <hardwire/train/targets.hpp>
 
 #include <tbb/task_arena.h>
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
 #include <cstdint>
+#include <functional>
+#include <span>
 #include <string>
 #include <utility>
+#include <vector>
 
 namespace hardwire::train {
 
@@ -33,14 +39,8 @@ struct fit_params {
   std::uint32_t threads = 0;  ///< At most this many; 0 for all. It changes no result.
   /// From `on_checkpoint` of a call with the same topology, data, recipe and seed.
   checkpoint resume_from;
-};
-
-/// The same rows, classified before and after freezing.
-struct scores {
-  tally frozen;
-  tally floating;
-
-  bool operator==(scores const&) const = default;
+  /// A further score of row-major true and decoded values, for test rows alone. See `with_emd`.
+  std::function<double(std::span<float const>, std::span<float const>)> mean_distance;
 };
 
 struct fitted {
@@ -55,25 +55,31 @@ namespace detail {
 inline nlohmann::json to_json(recipe const& r) {
   // Through the shortest decimal, or 0.02F would be written as 0.019999999552965164.
   auto const number = [](float x) { return nlohmann::json::parse(fmt::format("{}", x)); };
-  return {{"epochs", r.epochs},
-          {"batch", r.batch},
-          {"learning_rate", number(r.learning_rate)},
-          {"weight_decay", number(r.weight_decay)},
-          {"input_noise", number(r.input_noise)},
-          {"validation", number(r.validation)}};
+  nlohmann::json all{{"epochs", r.epochs},
+                     {"batch", r.batch},
+                     {"learning_rate", number(r.learning_rate)},
+                     {"weight_decay", number(r.weight_decay)},
+                     {"input_noise", number(r.input_noise)},
+                     {"validation", number(r.validation)}};
+  for (cell_place const& cell : r.cells) all["cells"].push_back({number(cell.x), number(cell.y)});
+  return all;
 }
 
-inline std::string describe(fit_params const& params, row_split const& rows, curves const& c) {
+inline std::string describe(topology const& t, fit_params const& params, row_split const& rows,
+                            curves const& c) {
   recipe used = params.recipe;
   used.epochs = c.epoch.back();
-  return nlohmann::json{
-      {"recipe", to_json(used)},
-      {"seed", params.seed},
-      {"training_rows", rows.kept.size()},
-      {"validation_rows", rows.held_out.size()},
-      {"chosen_epoch", c.chosen_epoch},
-      {"curves",
-       {{"epoch", c.epoch}, {"loss", c.loss}, {"validation_accuracy", c.validation_accuracy}}}}
+  bool const classifies = t.task == task::classify;
+  return nlohmann::json{{"recipe", to_json(used)},
+                        {"seed", params.seed},
+                        {"training_rows", rows.kept.size()},
+                        {"validation_rows", rows.held_out.size()},
+                        {"chosen_epoch", c.chosen_epoch},
+                        {"curves",
+                         {{"epoch", c.epoch},
+                          {"loss", c.loss},
+                          {classifies ? "validation_accuracy" : "validation_loss",
+                           classifies ? c.validation_accuracy : c.validation_loss}}}}
       .dump();
 }
 
@@ -83,6 +89,43 @@ struct subset {
   row_list rows;
 };
 
+inline coded_rows encode_part(topology const& t, encoder const& e, subset const& part) {
+  coded_rows coded = encode_rows(e, part.data, part.rows);
+  coded.targets = targets_of(t, part.data, part.rows);
+  return coded;
+}
+
+inline std::vector<std::int32_t> outputs_on(saved_model const& model, coded_rows const& rows) {
+  circuit const core = model.core.view();
+  std::vector<std::int32_t> outputs(rows.rows() * core.outputs.size());
+  if (!outputs.empty()) cpu::loaded(core).evaluate(rows.codes, outputs);
+  return outputs;
+}
+
+/// The decoder of members that were trained apart has yet to see their sum.
+inline float_decoder finish_decoder(training_job const& job, trained_network const& trained,
+                                    saved_model const& model) {
+  coded_rows const& rows = job.rows.training;
+  decoder_head const head(job.shape, rows, job.how, trained.score_range);
+  ensemble_method const method = job.shape.ensemble.method;
+  if (method != ensemble_method::bagging && method != ensemble_method::adaboost)
+    return head.fold(trained.decoder.data());
+  return head.fold(refit_decoder(head, trained.decoder, rows, outputs_on(model, rows), job.how,
+                                 job.random.fork(6))
+                       .data());
+}
+
+inline value_errors errors_on(saved_model const& model, coded_rows const& rows,
+                              fit_params const& params) {
+  if (rows.rows() == 0) return {};
+  auto const values = decode(model.decoder, outputs_on(model, rows));
+  auto const [rmse, mae, r2] =
+      regression_errors(values, rows.targets, decoded_width(model.decoder));
+  return {
+      rows.rows(), rmse, mae, r2,
+      params.mean_distance ? params.mean_distance(rows.targets, values) : value_errors::nothing};
+}
+
 /// One fit of checked arguments, on the calling thread's arena. `test` plays no part in it.
 inline fitted fit_rows(topology const& t, subset const& given, subset const& test,
                        fit_params const& params, callbacks const& tell) {
@@ -90,24 +133,33 @@ inline fitted fit_rows(topology const& t, subset const& given, subset const& tes
   generator const random{params.seed};
   row_split const rows = split_rows(data, given.rows, params.recipe.validation, random.fork(0));
   fitted result{.model = {.name = params.name,
-                          .encoder = fit_encoder(data, rows.kept, t.feature_bits),
+                          .encoder = fit_encoder(data, rows.kept, t.feature_bits, t.scaling),
                           .column_names = data.column_names,
                           .label_name = data.label_name,
                           .class_names = data.class_names,
                           .label_position = data.label_position}};
   saved_model& model = result.model;
   encoder const e = model.encoder.view();
-  coded_parts const coded{encode_rows(e, data, rows.kept), encode_rows(e, data, rows.held_out),
-                          encode_rows(e, test.data, test.rows)};
-  trained_network trained =
-      train_members({t, coded, params.recipe, random, params.resume_from, tell});
+  coded_parts const coded{encode_part(t, e, {data, rows.kept}),
+                          encode_part(t, e, {data, rows.held_out}), encode_part(t, e, test)};
+  training_job const job{t, coded, params.recipe, random, params.resume_from, tell};
+  trained_network trained = train_members(job);
   result.curves = std::move(trained.curves);
   result.weights = std::move(trained.weights);
   model.core = lower(t, result.weights.view());
   model.arrays = {{"wiring", flat_array(result.weights.wiring)},
                   {"parameters", flat_array(result.weights.parameters)}};
-  model.training = describe(params, rows, result.curves);
+  model.training = describe(t, params, rows, result.curves);
 
+  if (t.task != task::classify) {
+    if (t.task == task::regress) {
+      model.target_names = data.target_names;
+      model.target_positions = data.target_positions;
+    }
+    model.decoder = finish_decoder(job, trained, model);
+    result.test.errors = errors_on(model, coded.test, params);
+    return result;
+  }
   std::vector<std::uint32_t> frozen(coded.test.rows());
   if (!frozen.empty()) cpu::loaded(model.core.view()).predict(coded.test.codes, frozen);
   result.test = {count_matches(frozen, coded.test.labels),
@@ -125,7 +177,7 @@ inline tbb::task_arena arena_for(fit_params const& params) {
 /// Trains on `data`, less the validation rows that it sets aside, and freezes the result.
 inline fitted fit(topology const& t, dataset const& data, fit_params const& params = {},
                   callbacks const& tell = {}) {
-  check_recipe(params.recipe);
+  check_recipe(t, params.recipe);
   check_training_data(t, data);
   return detail::arena_for(params).execute(
       [&] { return detail::fit_rows(t, {data, all_rows(data)}, {data, {}}, params, tell); });

@@ -8,42 +8,65 @@
 #include <hardwire/model/weights.hpp>
 #include <hardwire/train/batch.hpp>
 #include <hardwire/train/committee.hpp>
+#include <hardwire/train/decoder_head.hpp>
 #include <hardwire/train/optimiser.hpp>
 #include <hardwire/train/softmax_head.hpp>
-
 #include <hardwire/train/wiring.hpp>
 
 #include <tbb/parallel_for.h>
 #include <tbb/partitioner.h>
 
 #include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <numeric>
+#include <optional>
 #include <span>
 #include <vector>
 
 namespace hardwire::train {
 
-/// A classifier in training: a committee, a loss head and an optimiser. Each tile of a batch goes
-/// forward and back on its own, so threads meet once a step and their number changes no result.
+/// A mean over rows.
+struct estimate {
+  double mean = 0;
+  double standard_error = 0;
+};
+
+/// A model in training: a committee, its task's loss head and an optimiser. Each tile of a batch
+/// goes forward and back on its own, so threads meet once a step and their number changes no
+/// result.
 class learner {
  public:
-  /// The training rows must outlive this.
-  learner(topology const& t, coded_rows const& training, recipe const& how, generator random)
+  /// The training rows must outlive this. Given the parameters of a `fixed_decoder`, it trains the
+  /// network alone.
+  learner(topology const& t, coded_rows const& training, recipe const& how, generator random,
+          std::span<float const> fixed_decoder = {})
       : fingerprint_(fingerprint(t)),
         training_(training),
         recipe_(how),
         random_(random),
         network_(t, input_variety(training, t.feature_bits), random.fork(0)),
         head_{t.outputs(), network_.score_range()},
-        optimiser_(network_.parameter_count() + softmax_head::parameter_count()),
+        decoder_(t.task == task::classify
+                     ? std::nullopt
+                     : std::make_optional<decoder_head>(t, training, how, network_.score_range())),
+        learns_decoder_(fixed_decoder.empty()),
+        optimiser_(network_.parameter_count() +
+                   (decoder_ ? decoder_->parameter_count() : softmax_head::parameter_count())),
         gradients_(how.batch / tile_rows, optimiser_.parameters),
         passes_(gradients_.size(),
-                pass{input_tiles(t.features), network_.make_workspace<std::uint16_t>()}),
+                pass{input_tiles(t.features), network_.make_workspace<std::uint16_t>(),
+                     decoder_ ? decoder_->make_workspace() : decoder_workspace{}}),
         calibration_rows_(in_order(training.rows())) {
     network_.initialise(parameters(), optimiser_.decays.data(), random.fork(1));
-    softmax_head::initialise(parameters() + network_.parameter_count());
+    if (!decoder_)
+      softmax_head::initialise(head_parameters());
+    else if (learns_decoder_)
+      decoder_->initialise(head_parameters(), &optimiser_.decays[network_.parameter_count()],
+                           random.fork(4));
+    else
+      std::ranges::copy(fixed_decoder, head_parameters());
     random.fork(2).shuffle(calibration_rows_);
     calibration_rows_.resize(std::min(calibration_rows_.size(), 64 * tile_rows));
   }
@@ -64,9 +87,16 @@ class learner {
       p.inputs.load(training_, order, first + i * tile_rows);
       p.inputs.add_noise(recipe_.input_noise, random_.fork(3).fork(number).fork(i));
       network_.forward(parameters(), p.inputs.codes.data(), p.work);
-      std::size_t const own = network_.parameter_count();
-      p.loss = head_.loss(parameters() + own, p.work.scores.data(), p.inputs.labels,
-                          p.work.score_gradients.data(), &gradients_[i][own]);
+      float* const of_head = &gradients_[i][network_.parameter_count()];
+      if (decoder_) {
+        decoder_->load(training_, order, first + i * tile_rows, p.decoding);
+        p.loss = decoder_->forward(head_parameters(), p.work.scores.data(), p.decoding);
+        decoder_->backward(head_parameters(), p.decoding, p.work.score_gradients.data(),
+                           learns_decoder_ ? of_head : nullptr);
+      } else {
+        p.loss = head_.loss(head_parameters(), p.work.scores.data(), p.inputs.labels,
+                            p.work.score_gradients.data(), of_head);
+      }
       network_.backward(parameters(), p.inputs.codes.data(), p.work, gradients_[i].data());
     });
     optimiser_.step(gradients_, number, recipe_.learning_rate * cosine_schedule(number, steps),
@@ -102,12 +132,45 @@ class learner {
     return all;
   }
 
-  tally count_correct(coded_rows const& rows, committee_moments const& fixed) {
-    return count_matches(decide(scores(rows, fixed), head_.classes), rows.labels);
+  bool classifies() const { return !decoder_; }
+
+  /// Each row's loss, for a model with a decoder.
+  std::vector<float> losses(coded_rows const& rows, committee_moments const& fixed) {
+    std::vector<float> all;
+    if (!decoder_) return all;
+    auto const order = in_order(rows.rows());
+    infer(rows, order, fixed, [&, &decoder = *decoder_](pass& p, std::size_t first) {
+      decoder.load(rows, order, first, p.decoding);
+      decoder.forward(head_parameters(), p.work.scores.data(), p.decoding);
+      float const* const own = p.decoding.losses.rows;
+      all.insert(all.end(), own, own + std::min(tile_rows, rows.rows() - first));
+    });
+    return all;
   }
 
-  /// What one step of a score is worth to the loss.
-  double output_scale() { return head_.gain(parameters() + network_.parameter_count()); }
+  /// A classifier's accuracy on some rows, or another model's loss.
+  estimate validate(coded_rows const& rows) {
+    auto const count = static_cast<double>(rows.rows());
+    if (classifies()) {
+      double const right =
+          count_matches(decide(scores(rows, calibrate()), head_.classes), rows.labels).accuracy();
+      return {right, std::sqrt(right * (1 - right) / count)};
+    }
+    auto const each = losses(rows, calibrate());
+    double const mean = std::accumulate(each.begin(), each.end(), 0.0) / count;
+    double squares = 0;
+    for (float const loss : each) squares += (loss - mean) * (loss - mean);
+    return {mean, std::sqrt(squares) / count};
+  }
+
+  /// Empty for a classifier.
+  std::vector<float> decoder_parameters() {
+    return {head_parameters(), head_parameters() + (decoder_ ? decoder_->parameter_count() : 0)};
+  }
+  float score_range() const { return network_.score_range(); }
+
+  /// What one step of a score is worth to the loss, beside that of a like learner.
+  double output_scale() { return decoder_ ? 1 : head_.gain(head_parameters()); }
 
   owned_weights fold(committee_moments const& fixed) const {
     owned_weights folded{fingerprint_};
@@ -119,15 +182,17 @@ class learner {
   struct pass {
     input_tiles inputs;
     committee_workspace<std::uint16_t> work;
+    decoder_workspace decoding;
     float loss = 0;
   };
 
   static std::size_t tiles_for(std::size_t rows) { return (rows + tile_rows - 1) / tile_rows; }
   float* parameters() { return optimiser_.parameters.data(); }
+  float* head_parameters() { return parameters() + network_.parameter_count(); }
 
   void each_pass(std::size_t count, auto const& body) {
     auto const run = [&](std::size_t i) { body(i, passes_[i]); };
-    if (network_.is_worth_a_thread())
+    if (network_.is_worth_a_thread() || (decoder_ && decoder_->parameter_count() >= 5000))
       tbb::parallel_for(std::size_t{0}, count, run, tbb::static_partitioner{});
     else
       for (std::size_t i = 0; i < count; ++i) run(i);
@@ -152,6 +217,8 @@ class learner {
   generator random_;
   committee network_;
   softmax_head head_;
+  std::optional<decoder_head> decoder_;  ///< Takes the place of `head_`.
+  bool learns_decoder_;
   adamw optimiser_;
   std::vector<std::vector<float>> gradients_;  ///< One for each pass.
   std::vector<pass> passes_;

@@ -17,6 +17,7 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -34,6 +35,8 @@ struct trained_network {
   train::curves curves;
   std::vector<float> test_scores;  ///< Of the floating-point model, row-major.
   double worth = 1;                ///< In an ensemble, before its weights are rounded.
+  std::vector<float> decoder;      ///< Its parameters, unless the model classifies.
+  float score_range = 0;
 };
 
 /// What every method needs for one fit.
@@ -44,33 +47,45 @@ struct training_job {
   generator random;
   checkpoint resume_from;
   callbacks tell;
+  std::span<float const> fixed_decoder{};
 };
 
 /// Trains one network, or all members that are trained together. `appraise` gives its worth.
 inline trained_network train_network(training_job const& job, row_sampler const& sample,
                                      auto const& appraise) {
-  learner student(job.shape, job.rows.training, job.how, job.random.fork(1));
+  learner student(job.shape, job.rows.training, job.how, job.random.fork(1), job.fixed_decoder);
   epoch_loop loop(student, job.rows.training.rows(), job.rows.validation, job.how,
                   job.random.fork(2), sample);
   if (!job.resume_from.empty()) loop.resume(job.resume_from);
   curves history = loop.run(job.tell);
   auto const statistics = student.calibrate();
-  return {student.fold(statistics), std::move(history), student.scores(job.rows.test, statistics),
-          appraise(student, statistics)};
+  return {student.fold(statistics),
+          std::move(history),
+          student.scores(job.rows.test, statistics),
+          appraise(student, statistics),
+          student.decoder_parameters(),
+          student.score_range()};
 }
 
-inline training_job member_job(training_job const& whole, joint_run& run, std::size_t member) {
-  return {whole.shape,       whole.rows,
-          whole.how,         whole.random.fork(5).fork(member),
-          run.saved(member), run.callbacks_of(member)};
+/// Later members learn to feed the `first` one's decoder, if any, so that their codes can be added.
+inline training_job member_job(training_job const& whole, joint_run& run, std::size_t member,
+                               std::span<float const> first) {
+  return {whole.shape,
+          whole.rows,
+          whole.how,
+          whole.random.fork(5).fork(member),
+          run.saved(member),
+          run.callbacks_of(member),
+          first};
 }
 
 inline std::vector<trained_network> train_bagged(training_job const& job) {
   std::vector<trained_network> members(job.shape.ensemble.members);
   joint_run run(members.size(), job.resume_from, job.tell);
   std::vector<double> const even(job.rows.training.rows(), 1);
-  tbb::parallel_for(std::size_t{0}, members.size(), [&](std::size_t m) {
-    training_job const own = member_job(job, run, m);
+  std::vector<float> decoder;
+  auto const train_member = [&](std::size_t m) {
+    training_job const own = member_job(job, run, m, decoder);
     auto const bag = draw_rows(even, own.random.fork(0));
     tbb::this_task_arena::isolate([&] {
       members[m] = train_network(
@@ -82,7 +97,13 @@ inline std::vector<trained_network> train_bagged(training_job const& job) {
           },
           [](learner& student, auto const& /*statistics*/) { return student.output_scale(); });
     });
-  });
+  };
+  std::size_t first_at_once = 0;
+  if (job.shape.task != task::classify) {
+    train_member(first_at_once++);
+    decoder = members[0].decoder;
+  }
+  tbb::parallel_for(first_at_once, members.size(), train_member);
   return members;
 }
 
@@ -94,8 +115,16 @@ inline std::vector<trained_network> train_boosted(training_job const& job) {
   std::vector<double> row_weights(rows.rows(), 1);
   for (std::size_t m = 0; m < members.size(); ++m) {
     members[m] = train_network(
-        member_job(job, run, m), [&](generator random) { return draw_rows(row_weights, random); },
+        member_job(job, run, m, members[0].decoder),
+        [&](generator random) { return draw_rows(row_weights, random); },
         [&](learner& student, auto const& statistics) {
+          if (!student.classifies()) {
+            auto errors = student.losses(rows, statistics);
+            // Distances, as in the linear form of AdaBoost.R2. With cells the loss is one already.
+            if (job.how.cells.empty())
+              for (float& error : errors) error = std::sqrt(error);
+            return boost_r2(row_weights, errors);
+          }
           auto const chosen = decide(student.scores(rows, statistics), job.shape.outputs());
           std::vector<bool> wrong(rows.rows());
           for (std::size_t r = 0; r < wrong.size(); ++r) wrong[r] = chosen[r] != rows.labels[r];
@@ -115,7 +144,8 @@ inline trained_network join(topology const& t, std::vector<trained_network> cons
 
   trained_network whole{.weights = {fingerprint(t)},
                         .curves = members[0].curves,
-                        .test_scores = std::vector<float>(members[0].test_scores.size())};
+                        .test_scores = std::vector<float>(members[0].test_scores.size()),
+                        .decoder = members[0].decoder};
   auto const append = [](auto& to, auto const& from) {
     to.insert(to.end(), from.begin(), from.end());
   };
@@ -124,6 +154,7 @@ inline trained_network join(topology const& t, std::vector<trained_network> cons
     append(whole.weights.wiring, member.weights.wiring);
     append(whole.weights.parameters, member.weights.parameters);
     auto const weight = static_cast<float>(weights[m]);
+    whole.score_range += weight * member.score_range;
     if (t.has_votes()) {
       auto const votes = decide(member.test_scores, t.outputs());
       for (std::size_t r = 0; r < votes.size(); ++r)
