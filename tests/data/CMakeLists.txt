@@ -1,1 +1,1 @@
-hardwire_add_tests()
+hardwire_add_tests(LIBRARIES hardwire::emd)

@@ -18,6 +18,11 @@ if(HARDWIRE_CSV_LIBRARY AND HARDWIRE_CSV_INCLUDE_DIR AND NOT TARGET libcsv::libc
   set_target_properties(libcsv::libcsv PROPERTIES IMPORTED_LOCATION ${HARDWIRE_CSV_LIBRARY}
     INTERFACE_INCLUDE_DIRECTORIES ${HARDWIRE_CSV_INCLUDE_DIR})
 endif()
+find_path(HARDWIRE_LEMON_INCLUDE_DIR lemon/network_simplex.h)
+if(HARDWIRE_LEMON_INCLUDE_DIR AND NOT TARGET lemon::headers)
+  add_library(lemon::headers INTERFACE IMPORTED GLOBAL)
+  target_include_directories(lemon::headers INTERFACE ${HARDWIRE_LEMON_INCLUDE_DIR})
+endif()
 
 function(hardwire_library name)
   foreach(dependency IN LISTS ARGN)
@@ -39,7 +44,9 @@ target_compile_options(hardwire_hardwire INTERFACE
   "$<$<COMPILE_LANG_AND_ID:CXX,GNU>:-fconstexpr-ops-limit=68719476736;-fconstexpr-loop-limit=2147483647>"
   "$<$<COMPILE_LANG_AND_ID:CXX,Clang,AppleClang>:-fconstexpr-steps=2147483647>")
 
+hardwire_library(emd hardwire::hardwire lemon::headers)
 hardwire_library(rtl hardwire::hardwire fmt::fmt nlohmann_json::nlohmann_json)
 hardwire_library(train hardwire::hardwire fmt::fmt nlohmann_json::nlohmann_json TBB::tbb)
 hardwire_library(io hardwire::hardwire fmt::fmt nlohmann_json::nlohmann_json ZLIB::ZLIB
   PkgConfig::hardwire_zip libcsv::libcsv)
+hardwire_library(analysis hardwire::hardwire fmt::fmt nlohmann_json::nlohmann_json)

@@ -21,8 +21,9 @@ void run_export(export_options const& options) {
     throw error(options.out + ": that is the model itself; give --out another file");
   if (!options.name.empty()) model.name = options.name;
   io::export_header(model, options.out);
-  fmt::print(stderr, "{0} defines {1}_circuit, {1}_encoder, {1}_classes and {1}_columns\n",
-             options.out, io::header_prefix(model.name));
+  std::string const prefix = io::header_prefix(model.name);
+  fmt::print(stderr, "{0} defines {1}_circuit, {1}_encoder, {1}_{2} and {1}_columns\n", options.out,
+             prefix, model.decoder.layers.empty() ? "classes" : "decoder, " + prefix + "_targets");
 }
 
 }  // namespace
@@ -30,7 +31,7 @@ void run_export(export_options const& options) {
 void add_export(CLI::App& app) {
   auto const options = std::make_shared<export_options>();
   CLI::App& command = *app.add_subcommand(
-      "export", "Write a C++ header with the circuit, the encoder and the class names");
+      "export", "Write a C++ header with the circuit, the encoder, any decoder and the names");
   add_model_argument(command, options->model);
   command.add_option("--out", options->out, "The header to write")->type_name("FILE")->required();
   command.add_option("--name", options->name,

@@ -43,12 +43,24 @@ figures stage_figures(circuit const& c, stage const& s) {
           {"lut_bound", cost.lut_bound}};
 }
 
+char const* activation_in_words(activation kind) {
+  return kind == activation::relu ? "relu" : kind == activation::sigmoid ? "sigmoid" : "none";
+}
+
+char const* task_in_words(saved_model const& model) {
+  if (model.decoder.rebuilds_input) return "autoencoder";
+  if (!model.decoder.layers.empty()) return "regression";
+  return model.core.view().decision == no_field ? "circuit" : "classification";
+}
+
 void run_info(info_options const& options) {
   saved_model const model = io::load(options.model);
   circuit const c = model.core.view();
   auto const cost = cost_of(c);
   figures all{{"name", model.name},
+              {"task", task_in_words(model)},
               {"columns", model.encoder.columns},
+              {"row_scaling", name_of(model.encoder.scaling)},
               {"inputs", c.inputs},
               {"in_bits", in_bits(c)},
               {"outputs", c.outputs.size()},
@@ -56,13 +68,19 @@ void run_info(info_options const& options) {
               {"latency", latency_of(c)},
               {"tables", cost.tables},
               {"table_bits", cost.table_bits},
-              {"lut_bound", cost.lut_bound},
-              {"classes", class_names_of(model)}};
+              {"lut_bound", cost.lut_bound}};
+  if (options.json || c.decision != no_field) all["classes"] = class_names_of(model);
+  if (!model.decoder.layers.empty() && !model.decoder.rebuilds_input)
+    all["targets"] = value_names_of(model);
   if (options.json) {
     all["column_names"] = model.column_names;
     all["label_name"] = model.label_name;
   }
   for (stage const& s : c.stages) all["stages"].push_back(stage_figures(c, s));
+  for (dense_layer const& layer : model.decoder.layers)
+    all["decoder"].push_back({{"inputs", layer.inputs},
+                              {"outputs", layer.outputs},
+                              {"activation", activation_in_words(layer.kind)}});
   print_figures(all, options.json);
 }
 

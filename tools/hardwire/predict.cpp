@@ -5,6 +5,8 @@
 #include <hardwire/io/hex_file.hpp>
 #include <hardwire/io/model_file.hpp>
 
+#include <csv.h>
+
 #include <memory>
 
 namespace hardwire::tools {
@@ -26,18 +28,34 @@ void print_scores(saved_model const& model, dataset const& data) {
   circuit const c = model.core.view();
   if (std::ranges::count(c.outputs, c.decision) == std::ssize(c.outputs))
     throw error("the model has no output but its class; leave out --scores");
-  cpu::loaded const engine(c);
-  std::vector<std::int32_t> outputs;
   std::vector<std::int32_t> scores;
-  for_each_batch(model, data, [&](auto const& codes, std::size_t rows) {
-    outputs.resize(rows * c.outputs.size());
-    require_ok(engine.evaluate(codes, outputs));
-    for (std::size_t row = 0; row < rows; ++row) {
+  for_each_outputs(model, data, [&](std::span<std::int32_t const> outputs) {
+    for (std::size_t first = 0; first < outputs.size(); first += c.outputs.size()) {
       scores.clear();
       for (std::size_t i = 0; i < c.outputs.size(); ++i)
-        if (c.outputs[i] != c.decision) scores.push_back(outputs[row * c.outputs.size() + i]);
+        if (c.outputs[i] != c.decision) scores.push_back(outputs[first + i]);
       fmt::print("{}\n", fmt::join(scores, ","));
     }
+  });
+}
+
+/// A name as one cell, which a spreadsheet takes for text and not for a formula.
+std::string header_cell(std::string const& name) {
+  std::string text = printable(name);
+  if (text.find_first_of("=+-@") == 0 && !io::detail::parse_number(text)) text.insert(0, "'");
+  if (!text.empty() && text.find_first_of(",;\"") == text.npos) return text;
+  std::string quoted(csv_write(nullptr, 0, text.data(), text.size()), '\0');
+  csv_write(quoted.data(), quoted.size(), text.data(), text.size());
+  return quoted;
+}
+
+void print_values(saved_model const& model, dataset const& data) {
+  std::vector<std::string> names = value_names_of(model);
+  std::ranges::transform(names, names.begin(), header_cell);
+  fmt::print("{}\n", fmt::join(names, ","));
+  for_each_values(model, data, [&](std::span<float const> values) {
+    for (std::size_t first = 0; first < values.size(); first += names.size())
+      fmt::print("{}\n", fmt::join(values.subspan(first, names.size()), ","));
   });
 }
 
@@ -55,23 +73,25 @@ void run_predict(predict_options const& options) {
   saved_model const model = io::load(options.model);
   if (!options.hex.empty())
     return print_words(model.core.view(), io::read_input_words(options.hex, model.core.view()));
-  if (!options.scores) require_decision(model);
+  if (!options.scores && !gives_values(model)) require_decision(model);
   dataset const data = read_rows_for(model, options.data, {.unlabelled = true});
-  (options.scores ? print_scores : print_classes)(model, data);
+  if (options.scores) return print_scores(model, data);
+  (gives_values(model) ? print_values : print_classes)(model, data);
 }
 
 }  // namespace
 
 void add_predict(CLI::App& app) {
   auto const options = std::make_shared<predict_options>();
-  CLI::App& command = *app.add_subcommand("predict", "Print the class of each row, one a line");
+  CLI::App& command =
+      *app.add_subcommand("predict", "Print the class or the values of each row, one row a line");
   add_model_argument(command, options->model);
   auto* const data = command
                          .add_option("--data", options->data,
                                      "A CSV file, or a folder of idx files (its test split)")
                          ->type_name("PATH");
   auto* const scores = command.add_flag("--scores", options->scores,
-                                        "Print the outputs other than the class, as CSV");
+                                        "Print the circuit's outputs other than the class, as CSV");
   command.add_option("--hex", options->hex, "Read input words, one a line, and print output words")
       ->type_name("FILE")
       ->excludes(data, scores);

@@ -40,7 +40,9 @@ inline dataset read_rows_for(saved_model const& model, std::string const& path,
 template <class Body>
 void for_each_batch(saved_model const& model, dataset const& data, Body body) {
   circuit const c = model.core.view();
-  std::size_t const batch = std::clamp<std::size_t>((1 << 22) / c.inputs, 1, 4096);
+  auto const widest =
+      std::max<std::size_t>({c.inputs, c.outputs.size(), decoded_width(model.decoder)});
+  std::size_t const batch = std::clamp<std::size_t>((1 << 22) / widest, 1, 4096);
   with_code_type(c, [&]<class Code>(Code) {
     std::vector<Code> codes;
     for (std::size_t first = 0; first < data.rows(); first += batch) {
@@ -51,6 +53,36 @@ void for_each_batch(saved_model const& model, dataset const& data, Body body) {
           std::span(data.values).subspan(first * data.columns, rows * data.columns), codes));
       body(codes, rows);
     }
+  });
+}
+
+/// Calls `body(outputs)` with the circuit's row-major outputs for each batch, in order.
+template <class Body>
+void for_each_outputs(saved_model const& model, dataset const& data, Body body) {
+  circuit const c = model.core.view();
+  cpu::loaded const engine(c);
+  std::vector<std::int32_t> outputs;
+  for_each_batch(model, data, [&](auto const& codes, std::size_t rows) {
+    outputs.resize(rows * c.outputs.size());
+    require_ok(engine.evaluate(codes, outputs));
+    body(std::span<std::int32_t const>(outputs));
+  });
+}
+
+inline bool gives_values(saved_model const& model) { return !model.decoder.layers.empty(); }
+
+/// Likewise with the decoded values: an autoencoder's in the units of their own row.
+template <class Body>
+void for_each_values(saved_model const& model, dataset const& data, Body body) {
+  std::size_t row = 0;
+  for_each_outputs(model, data, [&](std::span<std::int32_t const> outputs) {
+    std::vector<float> values = decode(model.decoder, outputs);
+    if (model.decoder.rebuilds_input)
+      for (std::size_t first = 0; first < values.size(); first += data.columns) {
+        float const scale = row_scale(model.encoder.scaling, data.row(row++));
+        for (float& value : std::span(values).subspan(first, data.columns)) value /= scale;
+      }
+    body(std::span<float const>(values));
   });
 }
 

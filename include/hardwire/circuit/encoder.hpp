@@ -28,6 +28,10 @@ enum class row_scaling : std::uint8_t {
   power_of_two_sum,  ///< Brings the row's sum into [1, 2), as a shift does in a detector's chip.
 };
 
+constexpr char const* name_of(row_scaling scaling) {
+  return scaling == row_scaling::none ? "none" : "power_of_two_sum";
+}
+
 namespace detail {
 
 inline constexpr std::uint32_t fraction_bits = 23;

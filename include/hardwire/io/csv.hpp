@@ -44,10 +44,13 @@ class row_converter {
 
   void add(csv_row const& row) {
     check_width(row);
-    if (data_.values.size() + plan_.features.size() > max_cells)
+    if (data_.values.size() + data_.targets.size() + plan_.features.size() + plan_.targets.size() >
+        max_cells)
       throw error(fmt::format("{}:{}: the file is past the limit of 1,073,741,824 cells; split it",
                               file_, row.line));
-    for (std::size_t const column : plan_.features) data_.values.push_back(feature(row, column));
+    for (std::size_t const column : plan_.features)
+      data_.values.push_back(number(row, column, advice_));
+    for (std::size_t const column : plan_.targets) add_target(row, column);
     if (plan_.label) add_label(row, *plan_.label);
     if (plan_.presumed_label) presumed_.add(row[*plan_.presumed_label]);
   }
@@ -56,12 +59,18 @@ class row_converter {
   void finish() const {
     if (doubtful_comma_ && !has_plain_comma_) throw error(*doubtful_comma_);
     if (plan_.presumed_label) check_presumed_label(*plan_.presumed_label);
+    if (plan_.may_start_with_index) check_for_index();
     for (std::size_t column = 0; column < spreads_.size(); ++column)
       if (spreads_[column].is_lost())
         throw error(
             fmt::format("{}: {} varies too little for its size, as a float keeps about 7 digits; "
                         "subtract an offset such as {} from it, here and in later data",
                         file_, column_in_words(layout_, column), spreads_[column].offset()));
+  }
+
+  std::string about(csv_row const& row, std::size_t column, std::string_view what) const {
+    return fmt::format("{}:{}: {} holds {}, {}", file_, row.line, column_in_words(layout_, column),
+                       in_quotes(row[column]), what);
   }
 
  private:
@@ -81,9 +90,14 @@ class row_converter {
                                 column_in_words(layout_, plan_.features[other_end]), claim));
   }
 
-  std::string about(csv_row const& row, std::size_t column, std::string_view what) const {
-    return fmt::format("{}:{}: {} holds {}, {}", file_, row.line, column_in_words(layout_, column),
-                       in_quotes(row[column]), what);
+  /// Any number may be a target, so only the index itself can show.
+  void check_for_index() const {
+    if (data_.rows() >= 4 && (data_.values[0] == 0 || data_.values[0] == 1) &&
+        counts_rows(data_, 0))
+      throw error(
+          fmt::format("{}: {} counts the rows, so it may be an index and not a feature; keep only "
+                      "the model's {} columns",
+                      file_, column_in_words(layout_, plan_.features[0]), data_.columns));
   }
 
   void check_width(csv_row const& row) const {
@@ -93,12 +107,12 @@ class row_converter {
         row.line, row.size(), layout_.width));
   }
 
-  float feature(csv_row const& row, std::size_t column) {
+  float number(csv_row const& row, std::size_t column, std::string_view advice) {
     std::string_view const cell = row[column];
     std::optional<double> const value = parse_feature(cell);
     if (!value) {
       if (is_missing(cell)) return std::numeric_limits<float>::quiet_NaN();
-      throw error(about(row, column, fmt::format("which is not a number; {}", advice_)));
+      throw error(about(row, column, fmt::format("which is not a number; {}", advice)));
     }
     auto const narrow = static_cast<float>(*value);
     if (std::isinf(narrow))
@@ -126,6 +140,13 @@ class row_converter {
       doubtful_comma_ = about(row, column,
                               "whose comma could mark decimals or thousands; save the file with "
                               "decimal points and no thousands separators");
+  }
+
+  void add_target(csv_row const& row, std::size_t column) {
+    if (is_missing(row[column]))
+      throw error(about(row, column, "so the row has no target; give it one or remove it"));
+    data_.targets.push_back(number(
+        row, column, "correct the target, or in training choose another column with --label"));
   }
 
   void add_label(csv_row const& row, std::size_t column) {

@@ -16,12 +16,14 @@
 // Decides what each column of a CSV file is for.
 namespace hardwire::io::detail {
 
-/// Positions in the file. A column that is in neither member is not read.
+/// Positions in the file. A column that is in no member is not read.
 struct column_plan {
   std::vector<std::size_t> features;
   std::optional<std::size_t> label;
   std::optional<std::size_t>
       presumed_label;  ///< Known by position alone: checked even if not read.
+  std::vector<std::size_t> targets;
+  bool may_start_with_index = false;  ///< A row index would pass for a feature, by the width alone.
 };
 
 inline std::string column_in_words(csv_layout const& layout, std::size_t column) {
@@ -43,9 +45,9 @@ std::optional<std::size_t> only_column(std::string const& file, csv_layout const
   for (std::size_t c = 0; c < layout.names.size(); ++c) {
     if (!test(layout.names[c])) continue;
     if (found)
-      throw error(fmt::format(
-          "{}: either {} or {} could hold the classes; in training, choose with --label", file,
-          column_in_words(layout, *found), column_in_words(layout, c)));
+      throw error(
+          fmt::format("{}: either {} or {} could be the label; in training, choose with --label",
+                      file, column_in_words(layout, *found), column_in_words(layout, c)));
     found = c;
   }
   return found;
@@ -80,31 +82,49 @@ inline std::size_t default_label(std::string const& file, csv_layout const& layo
   return layout.width - 1;
 }
 
-inline column_plan match_by_name(std::string const& file, csv_layout const& layout,
-                                 schema const& wanted) {
-  // Names that repeat are matched in order.
-  std::multimap<std::string, std::size_t> unused;
-  for (std::size_t c = layout.margin; c < layout.width; ++c)
-    unused.emplace(folded(layout.names[c]), c);
-  auto const claim = [&](std::string const& name) -> std::optional<std::size_t> {
-    auto const [first, last] = unused.equal_range(folded(name));
+/// Hands out a header's columns by name, each once. Names that repeat are matched in order.
+class header_names {
+ public:
+  explicit header_names(csv_layout const& layout) : layout_(layout) {
+    for (std::size_t c = layout.margin; c < layout.width; ++c)
+      unused_.emplace(folded(layout.names[c]), c);
+  }
+
+  std::optional<std::size_t> claim(std::string const& name) {
+    auto const [first, last] = unused_.equal_range(folded(name));
     if (first == last) return std::nullopt;
     auto const exact =
-        std::find_if(first, last, [&](auto const& e) { return layout.names[e.second] == name; });
-    return unused.extract(exact == last ? first : exact).mapped();
-  };
+        std::find_if(first, last, [&](auto const& e) { return layout_.names[e.second] == name; });
+    return unused_.extract(exact == last ? first : exact).mapped();
+  }
+
+  std::size_t claim_feature(std::string const& file, schema const& wanted, std::size_t feature) {
+    if (auto const column = claim(wanted.column_names[feature])) return *column;
+    throw error(fmt::format("{}: the header has no column {}, one of the {} that the model reads",
+                            file, in_quotes(wanted.column_names[feature]), wanted.columns));
+  }
+
+  /// The one column left, if it is called label or the like.
+  std::optional<std::size_t> leftover_label() const {
+    if (unused_.size() != 1 || !is_label_name(unused_.begin()->first)) return std::nullopt;
+    return unused_.begin()->second;
+  }
+
+ private:
+  csv_layout const& layout_;
+  std::multimap<std::string, std::size_t> unused_;
+};
+
+inline column_plan match_by_name(std::string const& file, csv_layout const& layout,
+                                 schema const& wanted) {
+  header_names names(layout);
   column_plan plan;
   for (std::size_t f = 0; f <= wanted.columns; ++f) {
-    if (f == wanted.label_position.value_or(wanted.columns)) plan.label = claim(wanted.label_name);
-    if (f == wanted.columns) break;
-    auto const column = claim(wanted.column_names[f]);
-    if (!column)
-      throw error(fmt::format("{}: the header has no column {}, one of the {} that the model reads",
-                              file, in_quotes(wanted.column_names[f]), wanted.columns));
-    plan.features.push_back(*column);
+    if (f == wanted.label_position.value_or(wanted.columns))
+      plan.label = names.claim(wanted.label_name);
+    if (f < wanted.columns) plan.features.push_back(names.claim_feature(file, wanted, f));
   }
-  if (!plan.label && unused.size() == 1 && is_label_name(unused.begin()->first))
-    plan.label = unused.begin()->second;
+  if (!plan.label) plan.label = names.leftover_label();
   return plan;
 }
 
@@ -119,6 +139,9 @@ inline column_plan match_columns(std::string const& file, csv_layout const& layo
     return match_by_name(file, layout, wanted);
   std::size_t const width = layout.width - layout.margin;
   std::optional<std::size_t> label = only_column(file, layout, is_label_name);
+  if (!label && width != wanted.columns && wanted.class_names.empty() && !wanted.label_position)
+    throw error(fmt::format("{}: rows have {} columns, but the model reads {} and has no label",
+                            file, width, wanted.columns));
   bool const is_presumed = !label && width == wanted.columns + 1;
   if (is_presumed) label = layout.margin + wanted.label_position.value_or(wanted.columns);
   column_plan plan = all_columns_but(layout, label);

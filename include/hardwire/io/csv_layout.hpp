@@ -111,12 +111,16 @@ inline std::vector<row_content> contents_of(std::span<csv_row const> rows, std::
 /// Whether the first row names the label, or every column that is expected.
 inline bool has_known_names(std::span<csv_row const> rows, schema const& expected) {
   csv_row const& row = rows[0];
+  std::set<std::string> labels{folded(expected.label_name)};
+  for (std::string const& name : expected.target_names) labels.insert(folded(name));
+  auto const names_label = [&](std::string_view cell) {
+    return is_label_name(cell) || labels.contains(folded(cell));
+  };
   std::set<std::string_view> cells;
   for (std::size_t c = 0; c < row.size(); ++c) {
     cells.insert(row[c]);
     // A class may be called "target" too, but then it comes again.
-    if (rows.size() > 1 && is_text(row[c]) &&
-        (is_label_name(row[c]) || folded(row[c]) == folded(expected.label_name)) &&
+    if (rows.size() > 1 && is_text(row[c]) && names_label(row[c]) &&
         std::ranges::count(rows, row[c], [&](csv_row const& r) { return r[c]; }) == 1)
       return true;
   }
@@ -171,7 +175,7 @@ inline table_top find_top(std::span<csv_row const> rows, std::size_t width) {
   return {top, false};
 }
 
-/// Of `expected`, the columns and the label's name are read, where they are known.
+/// Of `expected`, the columns and the names of the label or targets are read, where they are known.
 inline csv_layout find_layout(input_file& file, schema const& expected) {
   file.skip_byte_order_mark();
   csv_layout layout;

@@ -11,6 +11,7 @@
 
 #include <cmath>
 #include <filesystem>
+#include <functional>
 #include <iterator>
 #include <string>
 #include <string_view>
@@ -87,11 +88,13 @@ class header_writer {
     definitions_ += fmt::format("inline constexpr {} {}_{}{};\n", type, prefix_, suffix, value);
   }
 
-  /// Adds the encoder and the names, and returns the header.
+  /// Adds the encoder, any decoder and the names, and returns the header.
   std::string finish(std::string_view include) {
     define_encoder();
     define_names("classes", class_names_of(model_));
     define_names("columns", model_.column_names);
+    bool const decodes = !model_.decoder.layers.empty();
+    if (decodes) define_decoder();
     // The inline namespace is named for the content. Two models of one name in different units
     // then have different symbols, where the linker would have merged them in silence.
     generator hash{0};
@@ -103,7 +106,7 @@ class header_writer {
 // NOLINTBEGIN
 #pragma once
 
-#include <hardwire/circuit/encoder.hpp>
+{5}#include <hardwire/circuit/encoder.hpp>
 #include <hardwire/{1}>
 
 #include <array>
@@ -119,7 +122,8 @@ namespace {0}_arrays {{
 // NOLINTEND
 // clang-format on
 )",
-        prefix_, include, hash.next(), arrays_, definitions_);
+        prefix_, include, hash.next(), arrays_, definitions_,
+        decodes ? "#include <hardwire/circuit/decoder.hpp>\n" : "");
   }
 
  private:
@@ -153,8 +157,28 @@ namespace {0}_arrays {{
                          float_literal(r.fill));
     });
     auto const thresholds = array("float", "thresholds", e.thresholds, 5, float_literal);
+    char const* const scaling =
+        e.scaling == row_scaling::none ? "" : ", hardwire::row_scaling::power_of_two_sum";
     define("hardwire::encoder", "encoder",
-           fmt::format("{{{}, {}, {}}}", e.columns, rules, thresholds));
+           fmt::format("{{{}, {}, {}{}}}", e.columns, rules, thresholds, scaling));
+  }
+
+  void define_decoder() {
+    std::vector<std::string> layers;
+    for (dense_layer const& layer : model_.decoder.layers) {
+      auto const floats = [&](std::string_view name, std::vector<float> const& values) {
+        return array("float", fmt::format("decoder_{}_{}", name, layers.size()), values, 5,
+                     float_literal);
+      };
+      auto const weights = floats("weights", layer.weights);
+      auto const biases = floats("biases", layer.biases);
+      layers.push_back(fmt::format("{{{}, {}, hardwire::activation{{{}}}, {}, {}}}", layer.inputs,
+                                   layer.outputs, static_cast<int>(layer.kind), weights, biases));
+    }
+    auto const views = array("hardwire::dense_view", "decoder_layers", layers, 1, std::identity{});
+    define("hardwire::decoder_view", "decoder",
+           fmt::format("{{{}, {}}}", views, model_.decoder.rebuilds_input));
+    define_names("targets", value_names_of(model_));
   }
 
   void define_names(std::string_view suffix, std::vector<std::string> const& names) {
@@ -173,7 +197,8 @@ namespace {0}_arrays {{
 }  // namespace detail
 
 /// Writes a header that defines `<name>_circuit`, `<name>_encoder`, `<name>_classes` and
-/// `<name>_columns`, all constexpr, whole or not at all.
+/// `<name>_columns`, and with a decoder `<name>_decoder` and `<name>_targets`, all constexpr, whole
+/// or not at all.
 inline void export_header(saved_model const& model, std::filesystem::path const& path) {
   detail::require_sound(model, path);
   detail::header_writer writer(model);

@@ -21,6 +21,7 @@ namespace detail {
 
 inline char const* encoder_fault(owned_encoder const& e, circuit const& c) {
   if (e == owned_encoder{}) return nullptr;
+  if (e.scaling > row_scaling::power_of_two_sum) return "the scaling by row is of no known kind";
   if (e.columns > max_columns) return "the encoder reads more than 1,048,576 columns";
   if (e.inputs.size() != c.inputs) return "the encoder does not have one rule an input";
   for (std::size_t i = 0; i < e.inputs.size(); ++i) {
@@ -53,11 +54,48 @@ inline char const* names_fault(saved_model const& model) {
   return nullptr;
 }
 
+inline char const* decoder_fault(saved_model const& model) {
+  circuit const c = model.core.view();
+  float_decoder const& d = model.decoder;
+  if (d.layers.empty()) return d.rebuilds_input ? "an autoencoder has no decoder" : nullptr;
+  if (c.decision != no_field) return "there is both a class and a decoder";
+  auto const is_finite = [](float value) { return std::isfinite(value); };
+  for (std::size_t width = c.outputs.size(); dense_layer const& layer : d.layers) {
+    if (layer.inputs != width) return "a decoder layer does not take what comes before it";
+    if (layer.outputs == 0 || layer.outputs > max_columns)
+      return "a decoder layer does not have 1 to 1,048,576 outputs";
+    if (layer.weights.size() != width * layer.outputs || layer.biases.size() != layer.outputs)
+      return "a decoder layer has the wrong count of weights or biases";
+    if (layer.kind > activation::sigmoid) return "a decoder's activation is of no known kind";
+    if (!std::ranges::all_of(layer.weights, is_finite) ||
+        !std::ranges::all_of(layer.biases, is_finite))
+      return "a decoder's weight is not a finite number";
+    width = layer.outputs;
+  }
+  if (d.rebuilds_input && decoded_width(d) != model.encoder.columns)
+    return "an autoencoder does not give one value a column";
+  return nullptr;
+}
+
+inline char const* targets_fault(saved_model const& model) {
+  std::size_t const count = decoded_width(model.decoder);
+  if (!model.target_names.empty() && model.target_names.size() != count)
+    return "there is not one target name a decoded value";
+  if (model.target_positions.empty()) return nullptr;
+  std::set const places(model.target_positions.begin(), model.target_positions.end());
+  if (model.target_positions.size() != count || places.size() != count ||
+      *places.rbegin() >= model.encoder.columns + count)
+    return "the targets do not each have a place among the columns";
+  return nullptr;
+}
+
 /// Throws, naming `path`, unless the circuit is well formed and the rest agrees with it.
 inline void require_sound(saved_model const& model, std::filesystem::path const& path) {
   fault found = find_fault(model.core.view());
   if (!found) found.message = encoder_fault(model.encoder, model.core.view());
   if (!found) found.message = names_fault(model);
+  if (!found) found.message = decoder_fault(model);
+  if (!found) found.message = targets_fault(model);
   if (found)
     throw error(
         fmt::format("{}: the model is corrupt: {}{}", path.string(), found.message,

@@ -7,6 +7,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cstdint>
 #include <filesystem>
 #include <string>
@@ -57,6 +58,12 @@ T take_scalar(array_map& arrays, std::string const& name) {
   std::vector<T> values = take<T>(arrays, name);
   if (values.size() != 1) throw error(fmt::format("the array \"{}\" is not one value", name));
   return std::move(values[0]);
+}
+
+/// A number too large for the enumeration stays unknown to it, where a cast would wrap.
+template <class Kind>
+Kind kind_of(std::uint32_t number) {
+  return static_cast<Kind>(std::min<std::uint32_t>(number, 255));
 }
 
 inline void put_circuit(array_map& arrays, circuit const& c) {
@@ -125,6 +132,8 @@ inline void put_encoder(array_map& arrays, owned_encoder const& e) {
   arrays["input_rules"] = table_array(std::move(rules), rule_columns);
   arrays["input_fills"] = list_array(fills);
   arrays["thresholds"] = list_array(e.thresholds);
+  if (e.scaling != row_scaling::none)
+    arrays["row_scaling"] = scalar_array(static_cast<std::uint32_t>(e.scaling));
 }
 
 inline owned_encoder take_encoder(array_map& arrays) {
@@ -138,7 +147,46 @@ inline owned_encoder take_encoder(array_map& arrays) {
     std::uint32_t const* const row = &rules[e.inputs.size() * rule_columns];
     e.inputs.push_back({row[0], row[1], row[2], fill});
   }
+  if (arrays.contains("row_scaling"))
+    e.scaling = kind_of<row_scaling>(take_scalar<std::uint32_t>(arrays, "row_scaling"));
   return e;
+}
+
+inline void put_decoder(array_map& arrays, saved_model const& model) {
+  if (model.decoder.layers.empty()) return;
+  std::vector<std::uint32_t> kinds;
+  for (dense_layer const& layer : model.decoder.layers) {
+    arrays[fmt::format("decoder_weights_{}", kinds.size())] = {{layer.outputs, layer.inputs},
+                                                               layer.weights};
+    arrays[fmt::format("decoder_biases_{}", kinds.size())] = list_array(layer.biases);
+    kinds.push_back(static_cast<std::uint32_t>(layer.kind));
+  }
+  arrays["decoder_activations"] = list_array(kinds);
+  arrays["rebuilds_input"] = scalar_array(model.decoder.rebuilds_input ? 1U : 0U);
+  arrays["target_names"] = list_array(model.target_names);
+  arrays["target_positions"] = list_array(
+      std::vector<std::uint32_t>(model.target_positions.begin(), model.target_positions.end()));
+}
+
+inline void take_decoder(array_map& arrays, saved_model& model) {
+  if (!arrays.contains("decoder_activations") && !arrays.contains("rebuilds_input")) return;
+  auto& layers = model.decoder.layers;
+  auto width = static_cast<std::uint32_t>(model.core.view().outputs.size());
+  for (std::uint32_t const kind : take<std::uint32_t>(arrays, "decoder_activations")) {
+    dense_layer layer{
+        .inputs = width,
+        .kind = kind_of<activation>(kind),
+        .weights = take<float>(arrays, fmt::format("decoder_weights_{}", layers.size()), width),
+        .biases = take<float>(arrays, fmt::format("decoder_biases_{}", layers.size()))};
+    width = layer.outputs = static_cast<std::uint32_t>(layer.biases.size());
+    layers.push_back(std::move(layer));
+  }
+  auto const rebuilds = take_scalar<std::uint32_t>(arrays, "rebuilds_input");
+  if (rebuilds > 1) throw error("rebuilds_input is neither 0 nor 1");
+  model.decoder.rebuilds_input = rebuilds == 1;
+  model.target_names = take<std::string>(arrays, "target_names");
+  auto const positions = take<std::uint32_t>(arrays, "target_positions");
+  model.target_positions.assign(positions.begin(), positions.end());
 }
 
 inline saved_model take_model(array_map& arrays) {
@@ -151,6 +199,7 @@ inline saved_model take_model(array_map& arrays) {
                     .training = take_scalar<std::string>(arrays, "training")};
   if (arrays.contains("label_position"))
     model.label_position = take_scalar<std::uint32_t>(arrays, "label_position");
+  take_decoder(arrays, model);
   for (auto& [name, array] : arrays)
     if (name.starts_with(extra_prefix))
       model.arrays.emplace(name.substr(extra_prefix.size()), std::move(array));
@@ -167,6 +216,7 @@ inline void save(saved_model const& model, std::filesystem::path const& path) {
   arrays["name"] = detail::scalar_array(model.name);
   detail::put_circuit(arrays, model.core.view());
   detail::put_encoder(arrays, model.encoder);
+  detail::put_decoder(arrays, model);
   arrays["column_names"] = detail::list_array(model.column_names);
   arrays["label_name"] = detail::scalar_array(model.label_name);
   if (model.label_position)

@@ -4,6 +4,7 @@
 #include <hardwire/data/dataset.hpp>
 #include <hardwire/io/classes.hpp>
 #include <hardwire/io/csv.hpp>
+#include <hardwire/io/csv_targets.hpp>
 #include <hardwire/io/idx.hpp>
 #include <hardwire/io/model_check.hpp>
 #include <hardwire/io/schema.hpp>
@@ -24,11 +25,13 @@ struct training_data_params {
   std::string label;
   /// Reads no labels: every column is a feature, but for one that `label` names.
   bool unlabelled = false;
+  /// Reads numbers into `targets` in place of classes. `label` may then list columns, as "a,b".
+  bool regression = false;
 };
 
 struct dataset_params {
-  bool unlabelled = false;  ///< Passes over the label column, though one known only by position
-                            ///< must look like one.
+  bool unlabelled = false;  ///< Passes over the label or targets, though a label known only by
+                            ///< position must look like one.
 };
 
 struct training_data {
@@ -87,7 +90,40 @@ inline void check_classes(std::string const& file, csv_layout const& layout, std
           file, column, in_quotes(other->second), in_quotes(name)));
 }
 
+inline dataset read_training_columns(input_file& file, csv_layout const& layout,
+                                     column_plan const& plan) {
+  if (plan.features.empty() || plan.features.size() > max_columns)
+    throw error(fmt::format("{}: there are {} feature columns, where 1 to 1,048,576 are needed",
+                            file.name(), plan.features.size()));
+  dataset data =
+      read_csv(file, layout, plan,
+               {.text_advice =
+                    plan.targets.empty()
+                        ? "correct the cell, turn the column into numbers or remove it, or, if it "
+                          "holds the classes, name it with --label"
+                        : "correct the cell, or turn the column into numbers or remove it",
+                .checks_spread = true});
+  if (!layout.names.empty())
+    for (std::size_t const column : plan.features)
+      data.column_names.push_back(layout.names[column]);
+  return data;
+}
+
+inline dataset read_regression_csv(input_file& file, std::string const& list) {
+  csv_layout const layout =
+      find_layout(file, {.label_name = list, .target_names = split_at_commas(list)});
+  column_plan const plan = choose_targets(file.name(), layout, list);
+  dataset data = read_training_columns(file, layout, plan);
+  data.target_positions = target_positions(plan);
+  data.target_names = numbered_names("target", plan.targets.size());
+  if (!layout.names.empty())
+    for (std::size_t t = 0; t < plan.targets.size(); ++t)
+      data.target_names[t] = layout.names[plan.targets[t]];
+  return data;
+}
+
 inline dataset read_training_csv(input_file& file, training_data_params const& params) {
+  if (params.regression && !params.unlabelled) return read_regression_csv(file, params.label);
   csv_layout const layout = find_layout(file, {.label_name = params.label});
   std::optional<std::size_t> label;
   if (!params.label.empty())
@@ -96,26 +132,19 @@ inline dataset read_training_csv(input_file& file, training_data_params const& p
     label = default_label(file.name(), layout);
   column_plan plan = all_columns_but(layout, label);
   if (params.unlabelled) plan.label.reset();
-  if (plan.features.empty() || plan.features.size() > max_columns)
-    throw error(fmt::format("{}: there are {} feature columns, where 1 to 1,048,576 are needed",
-                            file.name(), plan.features.size()));
-
-  dataset data = read_csv(
-      file, layout, plan,
-      {.text_advice = "correct the cell, turn the column into numbers or remove it, or, if it "
-                      "holds the classes, name it with --label",
-       .checks_spread = true});
+  dataset data = read_training_columns(file, layout, plan);
   if (plan.label) check_classes(file.name(), layout, *label, params.label.empty(), data);
   if (label)
     data.label_position = static_cast<std::size_t>(std::ranges::lower_bound(plan.features, *label) -
                                                    plan.features.begin());
-  if (layout.names.empty()) return data;
-  for (std::size_t const column : plan.features) data.column_names.push_back(layout.names[column]);
-  if (label) data.label_name = layout.names[*label];
+  if (label && !layout.names.empty()) data.label_name = layout.names[*label];
   return data;
 }
 
 inline dataset read_training_idx(input_file& file, training_data_params const& params) {
+  if (params.regression && !params.unlabelled)
+    throw error(file.name() +
+                ": idx files hold classes, not targets; give a regression a CSV file");
   if (!params.label.empty())
     throw error(file.name() + ": idx labels have a file of their own; leave out --label");
   dataset data = read_idx(file, !params.unlabelled);
@@ -127,8 +156,8 @@ inline dataset read_training_idx(input_file& file, training_data_params const& p
 }  // namespace detail
 
 /// Reads rows to test or predict on, in the columns and classes of `wanted`; of a folder of idx
-/// files, the test split. `labels` is empty where the file has none. Classes that `wanted` lacks
-/// are numbered after its own, so that no prediction matches them.
+/// files, the test split. `labels` and `targets` are empty where the file has none. Classes that
+/// `wanted` lacks are numbered after its own, so that no prediction matches them.
 inline dataset read_dataset(std::filesystem::path const& path, schema const& wanted,
                             dataset_params const& params = {}) {
   detail::input_file file(detail::data_file(path, detail::idx_split::test));
@@ -139,7 +168,10 @@ inline dataset read_dataset(std::filesystem::path const& path, schema const& wan
       throw detail::wrong_width(file.name(), data.columns, wanted.columns);
   } else {
     detail::csv_layout const layout = detail::find_layout(file, wanted);
-    detail::column_plan plan = detail::match_columns(file.name(), layout, wanted);
+    detail::column_plan plan =
+        wanted.target_names.empty()
+            ? detail::match_columns(file.name(), layout, wanted)
+            : detail::match_targets(file.name(), layout, wanted, !params.unlabelled);
     if (params.unlabelled || wanted.class_names.empty()) plan.label.reset();
     data = detail::read_csv(file, layout, plan,
                             {.text_advice = "correct the cell, or empty it if it is unknown",
@@ -149,6 +181,8 @@ inline dataset read_dataset(std::filesystem::path const& path, schema const& wan
   data.column_names = wanted.column_names;
   data.label_name = wanted.label_name;
   data.label_position = wanted.label_position;
+  data.target_names = wanted.target_names;
+  data.target_positions = wanted.target_positions;
   return data;
 }
 

@@ -61,4 +61,20 @@ inline std::vector<std::string> class_names_of(saved_model const& model) {
   return names;
 }
 
+/// The names of `count` values that came with none: target, or target_1, target_2 and so on.
+inline std::vector<std::string> numbered_names(std::string const& stem, std::size_t count) {
+  if (count == 1) return {stem};
+  std::vector<std::string> names;
+  while (names.size() < count) names.push_back(stem + '_' + std::to_string(names.size() + 1));
+  return names;
+}
+
+/// A name for every value that the decoder gives.
+inline std::vector<std::string> value_names_of(saved_model const& model) {
+  bool const rebuilds = model.decoder.rebuilds_input;
+  auto const& names = rebuilds ? model.column_names : model.target_names;
+  if (!names.empty()) return names;
+  return numbered_names(rebuilds ? "column" : "target", decoded_width(model.decoder));
+}
+
 }  // namespace hardwire

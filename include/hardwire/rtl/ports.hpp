@@ -56,6 +56,14 @@ inline void describe_inputs(std::string& text, circuit const& c, emit_params con
         "// the number of the thresholds below that it reaches (value >= threshold, as 32-bit\n"
         "// floats). A missing value counts as the fill. Columns are numbered from 0, without the\n"
         "// label.\n";
+  if (encoded && params.encoder.scaling == row_scaling::power_of_two_sum)
+    text +=
+        "// Scale each row before the thresholds: multiply its values by 2^-floor(log2 sum), but "
+        "by\n"
+        "// no less than 2^-126. The sum is exact, and is of the magnitudes of all columns but "
+        "those\n"
+        "// that are missing, infinite or subnormal. A sum of 0 scales nothing. Fills are not "
+        "scaled.\n";
   for (port_field const& f : input_fields(c)) {
     put(text, "//   {:<12} {}", f.range(), f.name);
     if (encoded) {
@@ -98,6 +106,11 @@ inline void describe_outputs(std::string& text, circuit const& c, emit_params co
   }
   if (std::ranges::any_of(classes, [](std::uint32_t k) { return k != no_field; }))
     text += "// The class is that of the largest score; the lowest wins a tie.\n";
+  if (c.decision == no_field)
+    text +=
+        "// There is no class. Where the model has a decoder, it turns these integers, in this "
+        "order,\n"
+        "// into the model's values. It works in floats and is not in the core.\n";
   for (std::size_t k = 0; std::string const& name : params.class_names.items)
     put(text, "//   class {} is {}\n", k++, comment_text(name));
 }
@@ -143,6 +156,7 @@ inline std::string manifest(circuit const& c, std::string const& top, emit_param
                      {"out_bits", out_bits(c)},
                      {"latency", latency_of(c)},
                      {"interval", 1},
+                     {"row_scaling", name_of(params.encoder.scaling)},
                      {"class_names", params.class_names.items},
                      {"out_fields", describe(output_fields(c))},
                      {"in_fields", describe(input_fields(c))}};
