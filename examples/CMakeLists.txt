@@ -3,6 +3,17 @@ foreach(model IN ITEMS digits jsc_logicnet_s mnist_logicnet_xs)
     WEIGHTS trained/${model}_weights.hpp)
 endforeach()
 
+foreach(model IN ITEMS jsc_amigolut_neuralut_xs_4 jsc_polylut_add_lite)
+  hardwire_add_model(${model} HEADER models/${model}.hpp TYPE ${model}
+    WEIGHTS trained/${model}_weights.hpp)
+endforeach()
+
+foreach(model IN ITEMS jsc_amigolut_neuralut_s_32 jsc_amigolut_polylut_xxs_4
+    jsc_amigolut_polylut_xs_4 mnist_amigolut_neuralut_4 mnist_amigolut_polylut_2)
+  hardwire_add_model(${model} HEADER models/${model}.hpp TYPE ${model}
+    WEIGHTS trained/${model}_weights.hpp EXCLUDE_FROM_ALL)
+endforeach()
+
 # One template in models/<family>.hpp, at each of these ensemble sizes.
 function(add_ensembles family)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "DEFAULT;ON_REQUEST")

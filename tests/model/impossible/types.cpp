@@ -6,6 +6,10 @@ namespace hw = hardwire;
 template <hw::shape... Shapes>
 using model = hw::classifier<hw::quantised<16, 2>, hw::network<hw::layer<Shapes>...>>;
 
+template <std::uint32_t FanIn, class Neuron>
+using one_layer =
+    hw::classifier<hw::quantised<16, 2>, hw::network<hw::layer<hw::shape{5, FanIn, 2}, Neuron>>>;
+
 #if defined(CASE_fan_in)
 static_assert(hw::latency<model<hw::shape{8, 3, 2}, hw::shape{5, 9, 2}>> > 0);
 #elif defined(CASE_address)
@@ -26,6 +30,18 @@ struct derived : hw::classifier<hw::quantised<16, 6>,
 #elif defined(CASE_sub_neurons)
 struct derived : hw::classifier<hw::quantised<16, 1>,
                                 hw::network<hw::layer<hw::shape{5, 9, 2}, hw::polylut_add<2>>>> {};
+#elif defined(CASE_one_sub_neuron)
+struct derived : one_layer<2, hw::polylut_add<2, 1>> {};
+#elif defined(CASE_degree)
+struct derived : one_layer<3, hw::polylut<0>> {};
+#elif defined(CASE_monomials)
+struct derived : one_layer<8, hw::polylut<8>> {};
+#elif defined(CASE_width)
+struct derived : one_layer<3, hw::neuralut<65>> {};
+#elif defined(CASE_depth)
+struct derived : one_layer<3, hw::neuralut<8, 9, 0>> {};
+#elif defined(CASE_skip)
+struct derived : one_layer<3, hw::neuralut<8, 4, 3>> {};
 #elif defined(CASE_other_weights)
 constexpr hw::weights other{.fingerprint = fingerprint(model<hw::shape{5, 3, 3}>::topology)};
 constexpr auto& core = hw::freeze<model<hw::shape{5, 3, 2}>, other>;
