@@ -5,6 +5,8 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
+#include <numeric>
 #include <vector>
 
 namespace hardwire::testing {
@@ -48,6 +50,36 @@ TEST_CASE("encoding counts the thresholds reached, at ties, infinities and missi
     REQUIRE(cpu::encode(fitted.view(), values, wide) == cpu::status::ok);
     REQUIRE(codes == expected);
     REQUIRE(std::ranges::equal(wide, expected));
+  }
+}
+
+TEST_CASE("scaled rows give the reference's codes, also where their sum is near a power of two") {
+  std::uint32_t const volatile odd_bits[] = {0x7f800000, 0xffc00001, 0x7f7fffff, 0x00800000, 0};
+  for (std::uint64_t seed = 0; seed < 60; ++seed) {
+    CAPTURE(seed);
+    generator random{seed};
+    owned_encoder fitted{.columns = 1 + random.below(70), .scaling = row_scaling::power_of_two_sum};
+    std::vector<float> steps{-0.01F};
+    for (float step = 0x1p-12F; steps.size() < 15; step *= 2) steps.push_back(step);
+    for (std::uint32_t i = 0; i < fitted.columns; ++i) fitted.add_input(i, steps, 0.3F);
+
+    std::vector<float> values;
+    std::vector<std::uint8_t> expected;
+    for (int r = 0; r < 200; ++r) {
+      std::vector<float> row(fitted.columns);
+      std::ranges::generate(row, [&] { return random.unit() + 0.01F; });
+      float const sum = r % 2 == 0 ? std::accumulate(row.begin(), row.end(), 0.0F) : 1;
+      float const size = std::ldexp(1 / sum, static_cast<int>(random.below(180)) - 90);
+      for (float& cell : row) cell *= random.below(9) == 0 ? -size : size;
+      if (std::uint32_t const kind = random.below(40); kind < 5)
+        row[random.below(fitted.columns)] = std::bit_cast<float>(std::uint32_t{odd_bits[kind]});
+      values.insert(values.end(), row.begin(), row.end());
+      expected.resize(values.size());
+      reference::encode(fitted.view(), row, std::span(expected).last(row.size()));
+    }
+    std::vector<std::uint8_t> codes(expected.size());
+    REQUIRE(cpu::encode(fitted.view(), values, codes) == cpu::status::ok);
+    REQUIRE(codes == expected);
   }
 }
 

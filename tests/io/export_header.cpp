@@ -50,6 +50,8 @@ TEST_CASE("exported headers compile together, and hold the models' exact values 
   auto const codes = hw::testing::random_codes(c, 3, 1);
   auto const row = std::span(codes).last(c.inputs);
 
+  hw::io::export_header(hw::testing::random_regression(9), folder.path / "values.hpp");
+
   // Two models of one name, in two units.
   auto twin = hw::testing::random_model(8);
   twin.name = awkward.name;
@@ -59,6 +61,7 @@ void const* twin() { return &class_error_circuit; }
 )");
 
   std::string source = R"(#include "awkward.hpp"
+#include "values.hpp"
 #include <hardwire/circuit/fault.hpp>
 #include <hardwire/circuit/reference.hpp>
 #include <hardwire/model/freeze.hpp>
@@ -70,7 +73,15 @@ static_assert(class_error_columns[2] == "caf\xE9\\1" && class_error_classes[0] =
 static_assert(class_error_encoder.thresholds[0] < std::numeric_limits<float>::lowest());
 static_assert(class_error_encoder.inputs[0].fill == 0x1.fffffep-120F);
 void const* twin();
-int main() { return twin() == &class_error_circuit; }
+static_assert(model_9_encoder.scaling == hw::row_scaling::power_of_two_sum);
+static_assert(model_9_targets[1] == "twice");
+int main() {
+  std::array<std::int32_t, model_9_circuit.outputs.size()> const outputs{3};
+  std::array<float, hw::decoded_width(model_9_decoder)> values{};
+  std::array<float, hw::scratch_size(model_9_decoder)> scratch{};
+  if (!hw::decode(model_9_decoder, outputs, values, scratch) || values[1] != 7) return 1;
+  return twin() == &class_error_circuit;
+}
 )";
   auto const values = hw::reference::values(c, row);
   for (std::uint32_t const output : c.outputs)

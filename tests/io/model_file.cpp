@@ -7,7 +7,7 @@ namespace {
 bool same_model(hw::saved_model const& a, hw::saved_model const& b) {
   auto const rest = [](hw::saved_model const& m) {
     return std::tie(m.name, m.encoder, m.column_names, m.label_name, m.class_names, m.arrays,
-                    m.training, m.label_position);
+                    m.training, m.label_position, m.decoder, m.target_names, m.target_positions);
   };
   return a.core.view() == b.core.view() && rest(a) == rest(b);
 }
@@ -17,7 +17,8 @@ bool same_model(hw::saved_model const& a, hw::saved_model const& b) {
 TEST_CASE("random models come back whole, and save to the same bytes again") {
   scratch_folder const folder;
   for (std::uint64_t seed = 0; seed < 40; ++seed) {
-    auto const model = hw::testing::random_model(seed);
+    auto const model =
+        seed % 3 == 0 ? hw::testing::random_regression(seed) : hw::testing::random_model(seed);
     hw::io::save(model, folder.path / "a.npz");
     auto const loaded = hw::io::load(folder.path / "a.npz");
     REQUIRE(same_model(loaded, model));

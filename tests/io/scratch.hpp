@@ -53,6 +53,20 @@ inline saved_model random_model(std::uint64_t seed) {
   return model;
 }
 
+/// Its values are the sum of the circuit's outputs plus a half, and twice that.
+inline saved_model random_regression(std::uint64_t seed) {
+  saved_model model = random_model(seed);
+  model.core.set_decision(no_field);
+  model.class_names.clear();
+  model.encoder.scaling = row_scaling::power_of_two_sum;
+  auto const outputs = static_cast<std::uint32_t>(model.core.view().outputs.size());
+  model.decoder.layers = {{outputs, 1, activation::relu, std::vector(outputs, 1.0F), {0.5F}},
+                          {1, 2, activation::none, {1, 2}, {0, 0}}};
+  model.target_names = {"once", "twice"};
+  model.target_positions = {4, 0};
+  return model;
+}
+
 }  // namespace hardwire::testing
 
 namespace hw = hardwire;

@@ -6,3 +6,6 @@ endif()
 find_program(HARDWIRE_PYTHON python3 HINTS /usr/bin REQUIRED)
 add_test(NAME programs COMMAND ${HARDWIRE_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/test_hardwire.py)
 set_tests_properties(programs PROPERTIES ENVIRONMENT HARDWIRE_PROGRAM=$<TARGET_FILE:hardwire>)
+add_test(NAME programs_values
+  COMMAND ${HARDWIRE_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/test_values.py)
+set_tests_properties(programs_values PROPERTIES ENVIRONMENT HARDWIRE_PROGRAM=$<TARGET_FILE:hardwire>)

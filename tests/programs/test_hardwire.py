@@ -18,7 +18,7 @@ MODEL = Path(__file__).resolve().parents[1] / "io/fixtures/version1.npz"
 COMMANDS = ["info", "eval", "predict", "emit", "verify", "synth", "bench", "export"]
 
 
-class Program(unittest.TestCase):
+class ProgramCase(unittest.TestCase):
     def setUp(self):
         folder = tempfile.TemporaryDirectory()
         self.addCleanup(folder.cleanup)
@@ -50,6 +50,8 @@ class Program(unittest.TestCase):
         self.assertIn(message, result.stderr)
         self.assertEqual(result.stdout, "")
 
+
+class Program(ProgramCase):
     def test_every_command_has_help(self):
         for command in COMMANDS:
             self.assertIn(command, self.run_program("--help").stdout)
