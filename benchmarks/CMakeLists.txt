@@ -1,7 +1,7 @@
 find_package(benchmark CONFIG REQUIRED)
 
 add_executable(bench_training training.cpp)
-target_link_libraries(bench_training PRIVATE hardwire::train benchmark::benchmark_main)
+target_link_libraries(bench_training PRIVATE hardwire::train hardwire::rtl benchmark::benchmark_main)
 
 include(${PROJECT_SOURCE_DIR}/tools/cmake/eda.cmake)
 add_executable(bench_ensembles EXCLUDE_FROM_ALL ensembles.cpp)
@@ -11,7 +11,7 @@ target_link_libraries(bench_ensembles PRIVATE
 find_package(CLI11 CONFIG REQUIRED)
 add_executable(amigolut_study EXCLUDE_FROM_ALL amigolut_study/main.cpp)
 target_link_libraries(amigolut_study PRIVATE
-  hardwire::analysis hardwire::train hardwire::io hardwire_eda CLI11::CLI11)
+  hardwire::analysis hardwire::emd hardwire::train hardwire::io hardwire_eda CLI11::CLI11)
 
 find_package(verilator CONFIG QUIET)
 find_program(HARDWIRE_MAKE NAMES gmake make)
