@@ -76,7 +76,9 @@ void apply_dense(auto const& layer, float const* in, float* out) {
     float sums[Lanes];
     for (float& sum : sums) sum = layer.biases[o];
     for (std::size_t i = 0; i < layer.inputs; ++i, ++weight)
-#pragma GCC unroll 32  // Keeps the sums in registers.
+#ifdef __clang__  // Keeps the sums in registers. GCC does so unasked, and is slower if asked.
+#pragma unroll
+#endif
       for (std::size_t lane = 0; lane < Lanes; ++lane) sums[lane] += *weight * in[i * Lanes + lane];
     std::copy_n(sums, Lanes, out);
     if (layer.kind == activation::relu)
@@ -89,20 +91,20 @@ void apply_dense(auto const& layer, float const* in, float* out) {
 }
 
 template <std::size_t Lanes>
-void decode_lanes(any_decoder auto const& d, std::int32_t const* outputs, float* values,
-                  float* scratch) {
+void decode_lanes(any_decoder auto const& d, std::int32_t const* outputs, std::size_t rows,
+                  float* values, float* scratch) {
   std::size_t const inputs = d.layers.front().inputs;
   std::size_t const width = decoded_width(d);
   float* in = scratch;
   float* out = scratch + Lanes * widest_layer(d);
   for (std::size_t lane = 0; lane < Lanes; ++lane)
     for (std::size_t i = 0; i < inputs; ++i)
-      in[i * Lanes + lane] = static_cast<float>(outputs[lane * inputs + i]);
+      in[i * Lanes + lane] = lane < rows ? static_cast<float>(outputs[lane * inputs + i]) : 0;
   for (auto const& layer : d.layers) {
     apply_dense<Lanes>(layer, in, out);
     std::swap(in, out);
   }
-  for (std::size_t lane = 0; lane < Lanes; ++lane)
+  for (std::size_t lane = 0; lane < rows; ++lane)
     for (std::size_t i = 0; i < width; ++i) values[lane * width + i] = in[i * Lanes + lane];
 }
 
@@ -126,10 +128,12 @@ constexpr std::size_t scratch_size(any_decoder auto const& d) {
     return false;
   constexpr std::size_t lanes = detail::decoder_lanes;
   std::size_t r = 0;
-  for (; r + lanes <= rows; r += lanes)
-    detail::decode_lanes<lanes>(d, &outputs[r * inputs], &values[r * width], scratch.data());
+  // From three rows on, a tile with idle lanes is quicker than rows alone.
+  for (; r + 3 <= rows; r += lanes)
+    detail::decode_lanes<lanes>(d, &outputs[r * inputs], std::min(lanes, rows - r),
+                                &values[r * width], scratch.data());
   for (; r < rows; ++r)
-    detail::decode_lanes<1>(d, &outputs[r * inputs], &values[r * width], scratch.data());
+    detail::decode_lanes<1>(d, &outputs[r * inputs], 1, &values[r * width], scratch.data());
   return true;
 }
 

@@ -116,7 +116,7 @@ class row_converter {
     }
     auto const narrow = static_cast<float>(*value);
     if (std::isinf(narrow))
-      throw error(about(row, column, "which is too large for a float; clip it or empty the cell"));
+      throw error(about(row, column, "which is too large for a float; clip or correct it"));
     check_decimal_mark(row, column);
     if (!spreads_.empty()) spreads_[column].add(*value);
     return narrow;
