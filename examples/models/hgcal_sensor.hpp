@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cstddef>
+#include <cstdint>
 #include <numbers>
 
 /// The 48 trigger cells of a module of the CMS High Granularity Calorimeter, as a regular lattice:
@@ -23,6 +24,23 @@ inline constexpr auto hgcal_cells = [] {
   return cells;
 }();
 
+/// The module turned by a third and by two thirds, and the mirror images of all three.
+inline constexpr auto hgcal_symmetries = [] {
+  std::array<std::uint32_t, std::size_t{5} * 48> sources{};
+  for (std::uint32_t i = 0; i < sources.size(); ++i) {
+    std::uint32_t const turns = i / 48 + 1;
+    std::uint32_t const block = i % 48 / 16;
+    std::uint32_t const r = i % 16 / 4;
+    std::uint32_t const c = i % 4;
+    sources[i] = turns < 3 ? (turns + block) % 3 * 16 + 4 * r + c
+                           : (turns - block) % 3 * 16 + 4 * (3 - c) + (3 - r);
+  }
+  return sources;
+}();
+
 /// For a sample of 6,000 modules.
-inline constexpr hardwire::recipe hgcal_recipe{
-    .epochs = 200, .input_noise = 0, .cells = hgcal_cells};
+inline constexpr hardwire::recipe hgcal_recipe{.epochs = 100,
+                                               .weight_decay = 0.03F,
+                                               .input_noise = 0,
+                                               .cells = hgcal_cells,
+                                               .symmetries = hgcal_symmetries};

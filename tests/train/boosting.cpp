@@ -18,6 +18,16 @@ TEST_CASE("SAMME weighs a member by its odds, and raises the rows that it missed
   CHECK(train::boost_samme(weights, std::vector<bool>(4), 2) == Approx(std::log(7)));
 }
 
+TEST_CASE("AdaBoost.R2 weighs a member by its mean error, and lowers the rows that it fits") {
+  std::vector<double> weights(4, 1);
+  CHECK(train::boost_r2(weights, std::vector<float>{8, 4, 0, 0}) == Approx(std::log(5.0 / 3)));
+  CHECK(weights[2] == Approx(0.6 * weights[0]));
+  CHECK(weights[1] == Approx(std::sqrt(0.6) * weights[0]));
+  CHECK(train::boost_r2(weights, std::vector<float>{3, 3, 3, 1}) == 0);
+  CHECK(weights == std::vector<double>(4, 1));
+  CHECK(train::boost_r2(weights, std::vector<float>(4)) == Approx(std::log(7)));
+}
+
 TEST_CASE("rows are drawn in proportion to their weights") {
   std::vector<double> weights(3000);
   weights[5] = 1;

@@ -17,7 +17,7 @@ function(_hardwire_add_driver kind source)
     if(NOT TARGET ${library})
       message(FATAL_ERROR "hardwire_add_model needs ${library}, but a library that it uses was not "
         "found. On Debian or Ubuntu, install libfmt-dev, nlohmann-json3-dev, libtbb-dev, "
-        "zlib1g-dev, libzip-dev, libcsv-dev and pkg-config.")
+        "zlib1g-dev, libzip-dev, libcsv-dev, liblemon-dev and pkg-config.")
     endif()
   endforeach()
   find_package(CLI11 CONFIG REQUIRED)
@@ -62,7 +62,7 @@ function(hardwire_add_model name)
   file(GLOB HARDWIRE_IS_TRAINED CONFIGURE_DEPENDS "${pattern}")
 
   cmake_path(SET drivers NORMALIZE "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/../driver")
-  _hardwire_add_driver(train train.cpp hardwire::train hardwire::io)
+  _hardwire_add_driver(train train.cpp hardwire::train hardwire::io hardwire::emd)
   _hardwire_add_driver(emit model_entry_emit.cpp hardwire::rtl)
 
   foreach(kind IN ITEMS train emit)

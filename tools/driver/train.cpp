@@ -6,15 +6,20 @@
 
 #include <hardwire/io/export_header.hpp>
 #include <hardwire/io/model_file.hpp>
+#include <hardwire/io/positions.hpp>
 #include <hardwire/io/read_dataset.hpp>
 #include <hardwire/train/assess.hpp>
+#include <hardwire/train/emd.hpp>
 
 #include <fmt/core.h>
 #include <unistd.h>
 #include <CLI/CLI.hpp>
 #include <nlohmann/json.hpp>
 
+#include <bit>
 #include <chrono>
+#include <cmath>
+#include <cstdint>
 #include <filesystem>
 #include <limits>
 #include <string>
@@ -28,6 +33,7 @@ struct options {
   std::string data;
   std::string test;
   std::string label;
+  std::string positions;
   std::string out;
   std::string header;
   bool json = false;
@@ -48,6 +54,15 @@ void prepare_output(fs::path const& path, std::initializer_list<std::string> oth
     throw error(fmt::format("cannot write in {}", whole.parent_path().string()));
 }
 
+void print_scores(train::scores const& total, std::string const& source) {
+  if (total.errors.samples == 0)
+    return fmt::print("accuracy {:.2f}% {} (before freezing {:.2f}%)\n",
+                      100 * total.frozen.accuracy(), source, 100 * total.floating.accuracy());
+  train::value_errors const& e = total.errors;
+  if (!std::isnan(e.distance)) fmt::print("emd {:.4g}, ", e.distance);
+  fmt::print("rmse {:.4g}, mae {:.4g}, r2 {:.4f} {}\n", e.rmse, e.mae, e.r2, source);
+}
+
 void print_result(train::assessed const& run, options const& given, double seconds) {
   auto const training = nlohmann::json::parse(run.fit.model.training);
   if (given.json) {
@@ -63,34 +78,55 @@ void print_result(train::assessed const& run, options const& given, double secon
   fmt::print("{}: epoch {} of a fit on {} rows, with {} more for validation, in {:.1f} s\n",
              given.out, run.fit.curves.chosen_epoch, training["training_rows"].get<std::size_t>(),
              training["validation_rows"].get<std::size_t>(), seconds);
-  if (run.total.frozen.samples == 0) {
-    fmt::print("no accuracy: there are too few distinct rows to hold any out\n");
+  std::size_t const samples = run.total.frozen.samples + run.total.errors.samples;
+  if (samples == 0) {
+    fmt::print("no score: there are too few distinct rows to hold any out\n");
     return;
   }
   std::string const source = run.method == train::scoring::test_set
-                                 ? fmt::format("on {} test rows", run.total.frozen.samples)
+                                 ? fmt::format("on {} test rows", samples)
                              : run.method == train::scoring::cross_validation
                                  ? "on held-out rows, by three rounds of five-fold cross-validation"
                                  : "on held-out rows, over five random 80/20 splits";
-  fmt::print("accuracy {:.2f}% {} (before freezing {:.2f}%)\n", 100 * run.total.frozen.accuracy(),
-             source, 100 * run.total.floating.accuracy());
+  print_scores(run.total, source);
   if (run.repeats_left_out > 0)
     fmt::print("{} more test rows repeat a training row and were left out\n", run.repeats_left_out);
 }
 
+std::string goal_of(topology const& t, dataset const& data) {
+  if (t.task == task::classify) return fmt::format("in {} classes", data.class_names.size());
+  if (t.task == task::regress) return fmt::format("for {} targets", t.targets());
+  return fmt::format("to rebuild them from {} values", t.outputs());
+}
+
 void train_model(topology const& t, options given) {
   auto const start = std::chrono::steady_clock::now();
-  auto data = io::read_training_data(given.data, {.label = given.label});
+  auto data = io::read_training_data(given.data, {.label = given.label,
+                                                  .unlabelled = t.task == task::autoencode,
+                                                  .regression = t.task == task::regress});
   train::check_training_data(t, data.train);
-  if (!given.test.empty()) data.test = io::read_dataset(given.test, io::schema_of(data.train));
-  prepare_output(given.out, {given.data, given.test});
-  if (!given.header.empty()) prepare_output(given.header, {given.data, given.test, given.out});
+  if (!given.test.empty())
+    data.test = io::read_dataset(given.test, io::schema_of(data.train),
+                                 {.unlabelled = t.task == task::autoencode});
+  // A checkpoint holds finished fits' scores, which depend on the positions.
+  std::uint64_t identity = train::run_identity(t, data.train, given.params);
+  if (!given.positions.empty()) {
+    auto const positions = io::read_positions(given.positions, data.train.column_names);
+    given.params = train::with_emd(t, given.params, earth_mover(positions));
+    for (auto const [x, y] : positions)
+      identity = generator{identity}
+                     .fork(std::bit_cast<std::uint64_t>(x))
+                     .fork(std::bit_cast<std::uint64_t>(y))
+                     .next();
+  }
+  prepare_output(given.out, {given.data, given.test, given.positions});
+  if (!given.header.empty())
+    prepare_output(given.header, {given.data, given.test, given.positions, given.out});
 
-  checkpoint_file checkpoint(given.out + ".checkpoint",
-                             train::run_identity(t, data.train, given.params));
+  checkpoint_file checkpoint(given.out + ".checkpoint", identity);
   given.params.resume_from = checkpoint.read();
-  fmt::print(stderr, "training {} on {} rows of {} features in {} classes\n", given.params.name,
-             data.train.rows(), data.train.columns, data.train.class_names.size());
+  fmt::print(stderr, "training {} on {} rows of {} features {}\n", given.params.name,
+             data.train.rows(), data.train.columns, goal_of(t, data.train));
   train::assessed const run = [&] {
     progress_line line;
     train::callbacks const tell{[&](train::progress const& now) { line.show(now); },
@@ -121,7 +157,14 @@ int train_main(model_entry const& model, int argc, char** argv) {
   app.add_option("--test", given.test,
                  "Rows to score on; without them, parts of --data are held out")
       ->type_name("PATH");
-  app.add_option("--label", given.label, "The column that holds the class")->type_name("COLUMN");
+  app.add_option("--label", given.label,
+                 "The column that holds the class, a regressor's targets as a,b,c, or a column "
+                 "that an autoencoder is to leave out")
+      ->type_name("COLUMN");
+  if (model.topology.task == task::autoencode)
+    app.add_option("--positions", given.positions,
+                   "A CSV file of cell,x,y, to score by the earth mover's distance")
+        ->type_name("FILE");
   app.add_option("--seed", params.seed, "The same seed gives the same model")
       ->check(CLI::Range(std::int64_t{0}, std::numeric_limits<std::int64_t>::max()).description(""))
       ->capture_default_str();

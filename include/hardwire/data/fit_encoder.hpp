@@ -134,4 +134,17 @@ inline owned_encoder fit_encoder(dataset const& data, std::span<std::uint32_t co
   return fitted;
 }
 
+/// For rows that are to be rebuilt as shares of their sum, where a value matters by its size and
+/// not by its rank. Every column's code is the rounded square root of its value, from 0 to 2.
+inline owned_encoder share_encoder(std::uint32_t columns, std::uint32_t bits, row_scaling scaling) {
+  std::vector<float> thresholds((std::size_t{1} << bits) - 1);
+  for (std::size_t i = 0; i < thresholds.size(); ++i) {
+    float const root = (static_cast<float>(i) + 0.5F) / static_cast<float>(thresholds.size());
+    thresholds[i] = 2 * root * root;
+  }
+  owned_encoder made{.columns = columns, .scaling = scaling};
+  for (std::uint32_t column = 0; column < columns; ++column) made.add_input(column, thresholds, 0);
+  return made;
+}
+
 }  // namespace hardwire

@@ -28,6 +28,9 @@ struct recipe {
   /// For an autoencoder of rows scaled by their sum: where each feature lies on a sensor. The loss
   /// then counts how far a share was moved, and not only that it was.
   std::span<cell_place const> cells{};
+  /// For the same: permutations of the features, one after another, that turn a row into one as
+  /// likely. Each adds a copy of the training rows, whose feature i is the row's `permutation[i]`.
+  std::span<std::uint32_t const> symmetries{};
 };
 
 template <class Model>

@@ -12,7 +12,9 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <numeric>
 #include <string_view>
+#include <vector>
 
 namespace hardwire::train {
 
@@ -35,9 +37,18 @@ inline void check_recipe(recipe const& r) {
 
 inline void check_recipe(topology const& t, recipe const& r) {
   check_recipe(r);
-  if (r.cells.empty()) return;
+  if (r.cells.empty() && r.symmetries.empty()) return;
   if (!t.rebuilds_shares())
-    throw error("the recipe's cells are only for an autoencoder of rows scaled by their sum");
+    throw error(
+        "the recipe's cells and symmetries are only for an autoencoder of rows scaled by their "
+        "sum");
+  std::vector<std::uint32_t> each(t.features);
+  std::iota(each.begin(), each.end(), 0U);
+  for (auto rest = r.symmetries; !rest.empty(); rest = rest.subspan(t.features))
+    if (rest.size() < t.features || !std::ranges::is_permutation(rest.first(t.features), each))
+      throw error(
+          fmt::format("each of the recipe's symmetries must hold 0 to {} once", t.features - 1));
+  if (r.cells.empty()) return;
   if (r.cells.size() != t.features || !std::ranges::all_of(r.cells, [](cell_place const& cell) {
         return std::isfinite(cell.x) && std::isfinite(cell.y);
       }))

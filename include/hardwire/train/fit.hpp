@@ -62,6 +62,7 @@ inline nlohmann::json to_json(recipe const& r) {
                      {"input_noise", number(r.input_noise)},
                      {"validation", number(r.validation)}};
   for (cell_place const& cell : r.cells) all["cells"].push_back({number(cell.x), number(cell.y)});
+  for (std::uint32_t const source : r.symmetries) all["symmetries"].push_back(source);
   return all;
 }
 
@@ -133,15 +134,18 @@ inline fitted fit_rows(topology const& t, subset const& given, subset const& tes
   generator const random{params.seed};
   row_split const rows = split_rows(data, given.rows, params.recipe.validation, random.fork(0));
   fitted result{.model = {.name = params.name,
-                          .encoder = fit_encoder(data, rows.kept, t.feature_bits, t.scaling),
+                          .encoder = t.rebuilds_shares()
+                                         ? share_encoder(t.features, t.feature_bits, t.scaling)
+                                         : fit_encoder(data, rows.kept, t.feature_bits, t.scaling),
                           .column_names = data.column_names,
                           .label_name = data.label_name,
                           .class_names = data.class_names,
                           .label_position = data.label_position}};
   saved_model& model = result.model;
   encoder const e = model.encoder.view();
-  coded_parts const coded{encode_part(t, e, {data, rows.kept}),
-                          encode_part(t, e, {data, rows.held_out}), encode_part(t, e, test)};
+  coded_parts const coded{
+      with_symmetries(encode_part(t, e, {data, rows.kept}), params.recipe.symmetries),
+      encode_part(t, e, {data, rows.held_out}), encode_part(t, e, test)};
   training_job const job{t, coded, params.recipe, random, params.resume_from, tell};
   trained_network trained = train_members(job);
   result.curves = std::move(trained.curves);

@@ -29,6 +29,21 @@ inline std::vector<float> targets_of(topology const& t, dataset const& data,
   return targets;
 }
 
+/// Adds a copy of an autoencoder's rows for each permutation. All inputs must be coded alike.
+inline coded_rows with_symmetries(coded_rows rows, std::span<std::uint32_t const> permutations) {
+  std::size_t const given = rows.codes.size();
+  for (auto rest = permutations; !rest.empty(); rest = rest.subspan(rows.inputs)) {
+    for (std::size_t first = 0; first < given; first += rows.inputs) {
+      for (std::uint32_t const source : rest.first(rows.inputs)) {
+        rows.codes.push_back(rows.codes[first + source]);
+        rows.targets.push_back(rows.targets[first + source]);
+      }
+      rows.labels.push_back(0);
+    }
+  }
+  return rows;
+}
+
 /// A target is `origin + unit * learnt value`.
 struct target_units {
   double origin = 0;
