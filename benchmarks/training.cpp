@@ -1,8 +1,11 @@
-// Training steps on one thread: loading a batch, forward, backward and the optimiser.
+// Training steps on one thread: loading a batch, forward, backward and the optimiser. Also the
+// way from trained weights to Verilog files.
 #include "../examples/models/digits.hpp"
 #include "../examples/models/jsc_logicnet_s.hpp"
 #include "../examples/models/mnist_logicnet_xs.hpp"
 
+#include <hardwire/model/lower.hpp>
+#include <hardwire/rtl/emit.hpp>
 #include <hardwire/train/learner.hpp>
 
 #include <benchmark/benchmark.h>
@@ -10,8 +13,21 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <filesystem>
+#include <random>
+#include <string>
 
 namespace {
+
+template <class Neuron, std::uint32_t Features, std::uint32_t FanIn, std::uint32_t Bits,
+          std::uint32_t... Neurons>
+using uniform = hw::classifier<hw::quantised<Features, Bits>,
+                               hw::network<hw::layer<hw::shape{Neurons, FanIn, Bits}, Neuron>...>>;
+
+// The shapes on which the NeuraLUT and PolyLUT tools were timed.
+using neuralut_jsc_2l = uniform<hw::neuralut<8>, 16, 3, 4, 32, 5>;
+using polylut_jsc_m_lite = uniform<hw::polylut<2>, 16, 4, 3, 64, 32, 5>;
+using neuralut_mnist = uniform<hw::neuralut<16>, 784, 4, 2, 600, 300, 300, 10>;
 
 /// A step takes no branch on the data, so random codes time as real ones do. There are as many
 /// rows as MNIST has, since fetching them is part of the cost.
@@ -44,8 +60,31 @@ void training(benchmark::State& state) {
   state.SetItemsProcessed(state.iterations() * how.batch);
 }
 
+/// Tables, the core, its test bench with expected outputs, and writing the files.
+template <hw::model_type Model>
+void weights_to_verilog(benchmark::State& state) {
+  hw::generator random{1};
+  hw::coded_rows const rows = random_rows(Model::topology, random);
+  hw::train::learner student(Model::topology, rows, hw::recipe_of<Model>, random);
+  // Untrained, but batch norm already spreads each table over its codes.
+  hw::owned_weights const weights = student.fold(student.calibrate());
+  auto const dir = std::filesystem::temp_directory_path() /
+                   ("hardwire_bench_" + std::to_string(std::random_device{}()));
+  for ([[maybe_unused]] auto iteration : state) {
+    hw::owned_circuit const core = hw::lower(Model::topology, weights.view());
+    hw::rtl::emit(core.view(), dir);
+  }
+  std::filesystem::remove_all(dir);
+}
+
 BENCHMARK(training<digits>)->Unit(benchmark::kMicrosecond);
 BENCHMARK(training<jsc_logicnet_s>)->Unit(benchmark::kMicrosecond);
 BENCHMARK(training<mnist_logicnet_xs>)->Unit(benchmark::kMicrosecond);
+BENCHMARK(training<neuralut_jsc_2l>)->Unit(benchmark::kMicrosecond);
+BENCHMARK(training<polylut_jsc_m_lite>)->Unit(benchmark::kMicrosecond);
+BENCHMARK(training<neuralut_mnist>)->Unit(benchmark::kMicrosecond);
+BENCHMARK(weights_to_verilog<neuralut_jsc_2l>)->Unit(benchmark::kMillisecond);
+BENCHMARK(weights_to_verilog<polylut_jsc_m_lite>)->Unit(benchmark::kMillisecond);
+BENCHMARK(weights_to_verilog<neuralut_mnist>)->Unit(benchmark::kMillisecond);
 
 }  // namespace

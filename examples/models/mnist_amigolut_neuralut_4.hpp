@@ -15,5 +15,5 @@ using mnist_amigolut_neuralut_4_member =
 struct mnist_amigolut_neuralut_4
     : hw::classifier<hw::quantised<784, 6>,
                      hw::amigolut<4, mnist_amigolut_neuralut_4_member, hw::input_bits<2>>> {
-  static constexpr hw::recipe recipe{.epochs = 30, .learning_rate = 0.01F, .input_noise = 0.01F};
+  static constexpr hw::recipe recipe{.epochs = 20, .learning_rate = 0.01F, .input_noise = 0.005F};
 };

@@ -15,5 +15,5 @@ using mnist_amigolut_polylut_2_member =
 struct mnist_amigolut_polylut_2
     : hw::classifier<hw::quantised<784, 6>,
                      hw::amigolut<2, mnist_amigolut_polylut_2_member, hw::input_bits<2>>> {
-  static constexpr hw::recipe recipe{.epochs = 60, .input_noise = 0.01F};
+  static constexpr hw::recipe recipe{.epochs = 60, .input_noise = 0.005F};
 };

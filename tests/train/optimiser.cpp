@@ -33,3 +33,11 @@ TEST_CASE("the schedule is half a cosine") {
   CHECK(train::cosine_schedule(30, 90) == Approx(0.75));
   CHECK(train::cosine_schedule(90, 90) == 0);
 }
+
+TEST_CASE("a step that is split among threads moves every parameter once") {
+  train::adamw optimiser(100'000);
+  std::vector const gradients(2, std::vector<float>(optimiser.parameters.size(), 3));
+  optimiser.step(gradients, 0, 0.05F, 0);
+  CHECK(optimiser.parameters[0] == Approx(-0.05));
+  CHECK(optimiser.parameters == std::vector(100'000, optimiser.parameters[0]));
+}

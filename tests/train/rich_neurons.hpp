@@ -36,6 +36,7 @@ struct neuron_trial {
                     of_inputs.data());
     column w(parameters.begin(), parameters.end());
     std::vector<column> inputs;
+    inputs.reserve(codes.size());
     for (auto const& t : codes) inputs.emplace_back(t.rows, std::end(t.rows));
     auto const sum_at = [&](std::size_t row) {
       column x;

@@ -65,7 +65,6 @@ class polynomial_accumulator {
   }
 
  private:
-  // NOLINTNEXTLINE(misc-no-recursion): as deep as the fan-in.
   constexpr std::int64_t* fix_input(std::uint32_t input, std::int64_t* sums) {
     std::uint32_t const bits = layer_.input_bits;
     std::uint32_t const most = layer_.neuron.degree;

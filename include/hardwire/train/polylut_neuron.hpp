@@ -94,7 +94,6 @@ class polylut_neuron {
 
   /// Sets `factor` to a subtree's terms over the monomial at its root, whose coefficient is `own`.
   /// Returns where the subtree's parameters end.
-  // NOLINTNEXTLINE(misc-no-recursion): as deep as the degree.
   float const* evaluate(float const* parameter, column const* x, std::size_t lowest_pin,
                         std::uint32_t levels, float own, float* factor) const {
     using namespace simd;
@@ -130,7 +129,6 @@ class polylut_neuron {
 
   /// `root` is the sum's gradient times the monomial at the subtree's root. Sets `factor` as
   /// `evaluate` does, where the inputs' gradients are wanted.
-  // NOLINTNEXTLINE(misc-no-recursion): as deep as the degree.
   void differentiate(walk& state, std::size_t lowest_pin, std::uint32_t levels, float const* root,
                      float own, float* factor) const {
     using namespace simd;
