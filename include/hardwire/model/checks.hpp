@@ -2,6 +2,7 @@
 
 #include <hardwire/circuit/circuit.hpp>
 #include <hardwire/model/neuralut.hpp>
+#include <hardwire/model/neuron.hpp>
 #include <hardwire/model/polylut.hpp>
 #include <hardwire/model/topology.hpp>
 
@@ -41,6 +42,8 @@ enum class rule {
   width,
   depth,
   skip,
+  total_bytes,
+  total_tables,
 };
 
 struct mistake {
@@ -92,6 +95,24 @@ constexpr mistake ensemble_mistake(ensemble_spec const& e, std::uint32_t feature
   return {};
 }
 
+/// Known before training, so that no run ends in a model that cannot be saved.
+constexpr mistake size_mistake(topology const& t) {
+  constexpr std::uint64_t max_bytes = std::uint64_t{1} << 30;
+  constexpr std::uint64_t max_tables = max_fields / 4;  // Inputs, votes and sums are fields too.
+  std::uint64_t bytes = 0;
+  std::uint64_t tables = 0;
+  for (std::size_t i = 0; i < t.layers.size(); ++i) {
+    layer_spec const& l = t.layers[i];
+    std::uint64_t const live = most_live(t, i) * t.ensemble.members;
+    tables += live;
+    bytes += 8 * live * table_words(l.address_bits(), l.bits) +
+             4 * (parameter_count(l) + l.fan_in) * l.neurons * t.ensemble.members;
+    if (bytes > max_bytes) return {rule::total_bytes, l.declared, bytes, max_bytes};
+    if (tables > max_tables) return {rule::total_tables, l.declared, tables, max_tables};
+  }
+  return {};
+}
+
 /// Only the first, since one mistake often causes others.
 constexpr mistake first_mistake(topology const& t) {
   if (t.features == 0 || t.features > max_neurons)
@@ -112,7 +133,7 @@ constexpr mistake first_mistake(topology const& t) {
     if (std::uint64_t const reads = std::uint64_t{l.fan_in} * parts; reads > l.inputs)
       return {rule::sub_neuron_inputs, l.declared, reads, l.inputs};
   }
-  return {};
+  return size_mistake(t);
 }
 
 // C++20 cannot put a number into a static_assert's message, so the compiler prints the numbers as
@@ -159,6 +180,12 @@ constexpr bool check_layer() {
                 "hardwire: neuralut<> needs a depth of 2 to 8; for a single map use logicnet");
   static_assert(Broken != rule::skip,
                 "hardwire: the skip of neuralut<> must divide its depth, or be 0 for none");
+  static_assert(Broken != rule::total_bytes,
+                "hardwire: by this layer the tables and weights pass 1 GiB; lower .fan_in, .bits "
+                "or the number of members");
+  static_assert(Broken != rule::total_tables,
+                "hardwire: by this layer there are more than 4,194,304 tables; lower .neurons or "
+                "the number of members");
   return true;
 }
 

@@ -24,6 +24,10 @@ struct derived : model<> {};
 using member =
     hw::network<hw::layer<hw::shape{8, 3, 2}, hw::polylut_add<2>>, hw::layer<hw::shape{5, 9, 2}>>;
 struct derived : hw::classifier<hw::quantised<16, 6>, hw::amigolut<4, member>> {};
+#elif defined(CASE_too_large)
+using member = hw::network<hw::layer<hw::shape{50, 5, 4}>, hw::layer<hw::shape{10, 5, 4}>>;
+struct derived
+    : hw::classifier<hw::quantised<784, 6>, hw::amigolut<128, member, hw::input_bits<4>>> {};
 #elif defined(CASE_no_members)
 struct derived : hw::classifier<hw::quantised<16, 6>,
                                 hw::amigolut<0, hw::network<hw::layer<hw::shape{5, 3, 2}>>>> {};
