@@ -9,4 +9,5 @@ set_target_properties(hardwire PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 
 target_include_directories(hardwire PRIVATE .)
 target_compile_definitions(hardwire PRIVATE HARDWIRE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(hardwire PRIVATE
-  hardwire::emd hardwire::io hardwire::rtl CLI11::CLI11 Boost::filesystem Threads::Threads)
+  hardwire::analysis hardwire::emd hardwire::io hardwire::rtl
+  CLI11::CLI11 Boost::filesystem Threads::Threads)

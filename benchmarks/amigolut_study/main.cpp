@@ -53,13 +53,15 @@ experiment hgcal_experiment(options const& given) {
       hw::io::read_training_data(given.data / "hgcal/CALQ_output.csv", {.unlabelled = true}).train;
   hw::row_list const rows = hw::all_rows(all);
   auto const cut = rows.begin() + std::ssize(rows) / 5;
+  hw::recipe how = hgcal_recipe;
+  how.epochs = 4 * given.epochs;
   return {.name = "hgcal",
           .title = "HGCal",
           .scoring =
               "On the first fifth of the rows, with one seed, in the units of the cell positions. "
               "The sample is not the paper's. Lower is better.",
           .subjects = hgcal_subjects,
-          .recipe = {.epochs = 4 * given.epochs, .input_noise = 0, .cells = hgcal_cells},
+          .recipe = how,
           .data = {copy_rows(all, {cut, rows.end()}), copy_rows(all, {rows.begin(), cut})},
           .mover = hw::earth_mover(
               hw::io::read_positions(given.data / "hgcal/cell_positions.csv", all.column_names))};

@@ -39,7 +39,7 @@ chart labelled_everywhere(std::string const& text) {
 
 TEST_CASE("a user's text is drawn as it is, wherever it stands") {
   std::string const text =
-      GENERATE("`echo run`", "\"; print 'x", "<b>&amp;</b>", "&#x41; &#xZ", "50% %s %d",
+      GENERATE("`echo run`", "\"; print 'x", "<b>&amp;</b>", "&#x41; &#xZ", "a]]>b", "50% %s %d",
                "a_b^{c}@d~", "END", "# a\\nb\\", "\\U+221E", "Größe 粒子", "]]> -->");
   CAPTURE(text);
   CHECK(drawn_text(labelled_everywhere(text)).count(text) == 6);
@@ -61,6 +61,11 @@ TEST_CASE("every mark is drawn, and a short logarithmic axis has ticks") {
   auto const text = drawn_text(c);
   CHECK(text.count("entry") == 5);
   CHECK((text.contains("200") && text.contains("500") && !text.contains("empty")));
+}
+
+TEST_CASE("a ridge is filled in its own colour") {
+  chart const c{.series = {{.mark = mark::ridge, .points = {{0, 0}, {1, 1}, {2, 0}}, .colour = 1}}};
+  CHECK_THAT(plot::svg(c), ContainsSubstring("fill = 'rgb(213,  94,   0)'"));
 }
 
 TEST_CASE("points that have no place on the axes are refused") {

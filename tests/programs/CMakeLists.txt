@@ -9,3 +9,7 @@ set_tests_properties(programs PROPERTIES ENVIRONMENT HARDWIRE_PROGRAM=$<TARGET_F
 add_test(NAME programs_values
   COMMAND ${HARDWIRE_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/test_values.py)
 set_tests_properties(programs_values PROPERTIES ENVIRONMENT HARDWIRE_PROGRAM=$<TARGET_FILE:hardwire>)
+add_test(NAME programs_diversity
+  COMMAND ${HARDWIRE_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/test_diversity.py)
+set_tests_properties(programs_diversity PROPERTIES
+  ENVIRONMENT HARDWIRE_PROGRAM=$<TARGET_FILE:hardwire>)

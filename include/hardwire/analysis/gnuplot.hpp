@@ -48,7 +48,9 @@ class text_block {
       text = text.substr(0, end) + "...";
     }
     std::ranges::replace_if(text, [](unsigned char c) { return c < ' ' || c == 0x7f; }, ' ');
-    // XML takes valid UTF-8 alone.
+    // XML takes valid UTF-8 alone, and neither U+FFFE nor U+FFFF.
+    for (char const* barred : {"\xef\xbf\xbe", "\xef\xbf\xbf"})
+      boost::replace_all(text, barred, " ");
     using nlohmann::json;
     return json::parse(json(text).dump(-1, ' ', false, json::error_handler_t::replace));
   }
@@ -56,6 +58,7 @@ class text_block {
   std::string add_line(std::string text) {
     // The SVG terminal escapes every ampersand but this one.
     boost::replace_all(text, "&#x", "&#x26;#x");
+    boost::replace_all(text, "]]>", "]]&#x3e;");
     lines_ += fmt::format("|{}\n", text);  // The bar keeps a line from ending the block.
     return fmt::format("entry({})", ++count_);
   }
@@ -109,23 +112,23 @@ inline std::string axis_commands(char name, axis const& a, std::pair<double, dou
   return commands;
 }
 
-inline std::string style_of(series const& s, std::size_t colour) {
+inline std::string style_of(mark m, std::size_t colour) {
+  if (m == mark::line) return "lines linewidth 2";
+  if (m == mark::dashed_line) return "lines linewidth 1.5 dashtype 2";
+  if (m == mark::ridge) return "lines linewidth 0.7";
   constexpr std::array shapes{7, 5, 9, 13, 11};
-  int const shape = shapes[colour % shapes.size()];
-  switch (s.mark) {
-    case mark::line:
-      return "lines linewidth 2";
-    case mark::dashed_line:
-      return "lines linewidth 1.5 dashtype 2";
-    case mark::points:
-      return fmt::format("points pointtype {} pointsize 0.7", shape);
-    case mark::line_and_points:
-      return fmt::format("linespoints linewidth 2 pointtype {} pointsize 0.7", shape);
-    case mark::ridge:
-      break;
-  }
-  return fmt::format("filledcurves y={:e} fillstyle transparent solid 0.35 border",
-                     std::ranges::min(s.points, {}, &point::y).y);
+  return fmt::format("{} pointtype {} pointsize 0.7",
+                     m == mark::points ? "points" : "linespoints linewidth 2",
+                     shapes[colour % shapes.size()]);
+}
+
+/// A ridge begins and ends on its base, so that it can be filled as one polygon.
+inline std::string data_of(series const& s) {
+  std::string lines;
+  for (point const& p : s.points) lines += fmt::format("{} {}\n", p.x, p.y);
+  if (s.mark != mark::ridge) return lines;
+  return fmt::format("{1} {0}\n{2}{3} {0}\n", std::ranges::min(s.points, {}, &point::y).y,
+                     s.points.front().x, lines, s.points.back().x);
 }
 
 }  // namespace detail
@@ -142,16 +145,19 @@ inline std::string gnuplot_script(chart const& c) {
     if (s.points.empty()) continue;
     std::size_t const place = s.colour.value_or(i);
     char const* const colour = detail::palette[place % detail::palette.size()];
-    commands += fmt::format("$series{} << END\n", i);
-    for (point const& p : s.points) commands += fmt::format("{} {}\n", p.x, p.y);
-    commands += "END\n";
+    commands += fmt::format("$series{} << END\n{}END\n", i, detail::data_of(s));
+    if (s.mark == mark::ridge)
+      plots.push_back(
+          fmt::format("$series{} using 1:2 with filledcurves closed fillcolor '{}' "
+                      "fillstyle transparent solid 0.3 noborder notitle",
+                      i, colour));
     for (point const& p : s.points)
       if (!p.label.empty())
         commands += fmt::format(
             "set label {} at {:e}, {:e} right offset -0.4, 0.5 front font ',10' textcolor '{}'\n",
             text.add(p.label), p.x, p.y, colour);
     plots.push_back(fmt::format(
-        "$series{} using 1:2 with {} linecolor '{}' {}", i, detail::style_of(s, place), colour,
+        "$series{} using 1:2 with {} linecolor '{}' {}", i, detail::style_of(s.mark, place), colour,
         s.name.empty() ? "notitle" : "title " + text.add(s.name, max_legend_bytes)));
   }
   return fmt::format(
