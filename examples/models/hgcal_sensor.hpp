@@ -7,8 +7,8 @@
 #include <cstdint>
 #include <numbers>
 
-/// The 48 trigger cells of a module of the CMS High Granularity Calorimeter, as a regular lattice:
-/// three rhombi of four rows of four hexagons.
+/// The 48 trigger cells of a module of the CMS High Granularity Calorimeter:
+/// three rhombi of four rows of four hexagons, whose centres are 2 apart.
 inline constexpr auto hgcal_cells = [] {
   constexpr float k = std::numbers::sqrt3_v<float>;
   std::array<hardwire::cell_place, 48> cells;
@@ -24,7 +24,8 @@ inline constexpr auto hgcal_cells = [] {
   return cells;
 }();
 
-/// The module turned by a third and by two thirds, and the mirror images of all three.
+/// The module turned by a third and by two thirds, and the mirror images of all three. The
+/// rhombi are slightly offset, so a mirror image is true to within half a cell.
 inline constexpr auto hgcal_symmetries = [] {
   std::array<std::uint32_t, std::size_t{5} * 48> sources{};
   for (std::uint32_t i = 0; i < sources.size(); ++i) {

@@ -1,4 +1,4 @@
-hardwire_add_tests(LIBRARIES hardwire::train)
+hardwire_add_tests(LIBRARIES hardwire::train hardwire::emd)
 
 if(TARGET train_digits)
   add_test(NAME train_programs COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/programs.sh
