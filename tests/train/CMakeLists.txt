@@ -11,3 +11,9 @@ if(TARGET train_digits)
     set_tests_properties(accuracy_${model} PROPERTIES SKIP_REGULAR_EXPRESSION "skipped:")
   endforeach()
 endif()
+
+foreach(model IN ITEMS tiny_regressor tiny_autoencoder)
+  hardwire_add_model(${model} HEADER value_models.hpp TYPE ${model})
+endforeach()
+add_test(NAME train_value_programs COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/value_programs.sh
+  $<TARGET_FILE:train_tiny_regressor> $<TARGET_FILE:train_tiny_autoencoder>)

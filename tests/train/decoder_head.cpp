@@ -3,6 +3,7 @@
 #include <hardwire/model/regression.hpp>
 #include <hardwire/train/decoder_head.hpp>
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <numeric>
@@ -92,7 +93,7 @@ TEST_CASE("a decoder's gradients match finite differences, and it folds to the s
 TEST_CASE("on a line, the sliced distance is the share moved times how far") {
   std::array<cell_place, 3> const line{{{0, 0}, {40, 30}, {4, 3}}};
   float_tiles predicted(3), truth(3), gradients(3), scratch(3);
-  for (std::size_t row = 0; row < train::tile_rows; ++row) predicted[0].rows[row] = 1;
+  std::ranges::fill(predicted[0].rows, 1);
   truth[1].rows[0] = truth[2].rows[1] = 1;
   train::tile<float> losses;
   train::value_loss(3, line)(predicted.data(), truth.data(), losses, gradients.data(),

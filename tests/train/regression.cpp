@@ -109,6 +109,7 @@ TEST_CASE("an autoencoder and its scores are the same on any threads, and after 
       {{0, 0}, {1, 0}, {2, 0}, {3, 0}, {4, 0}, {5, 0}, {6, 0}, {7, 0}}};
   constexpr std::array<std::uint32_t, 8> mirror{7, 6, 5, 4, 3, 2, 1, 0};
   std::vector<cell_position> positions;
+  positions.reserve(cells.size());
   for (cell_place const cell : cells) positions.push_back({cell.x, cell.y});
   dataset const data = bumps(300, 1);
   auto params = train::with_emd(
