@@ -16,6 +16,7 @@ struct coded_rows {
   std::vector<std::uint16_t> codes;  ///< Row-major.
   std::vector<std::uint32_t> labels;
   std::vector<float> targets;  ///< Row-major; empty where the labels are what is learnt.
+  std::vector<double> weights;  ///< One a row; empty where all count alike.
 
   std::size_t rows() const { return labels.size(); }
   std::span<std::uint16_t const> row(std::size_t index) const {
