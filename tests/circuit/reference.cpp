@@ -49,6 +49,21 @@ TEST_CASE("the reference saturates a code that is too large") {
   STATIC_REQUIRE(worked_outputs(4, 200) == worked_outputs(3, 7));
 }
 
+TEST_CASE(
+    "a compare sets a bit for each threshold reached, and a parity XORs its set wires' words") {
+  owned_circuit built;
+  built.add_input(3);
+  built.begin_stage(stage_kind::compare, "steps", 0);
+  std::uint32_t const steps = built.add_compare(0, std::array{2, 5, 6});
+  built.begin_stage(stage_kind::parity, "hash", 1);
+  std::uint32_t const hash =
+      built.add_parity(std::array{wire(steps, 0), wire(steps, 1), wire(steps, 2)},
+                       std::array{0b0110, 0b1100, 0b0001}, 4);
+  auto const values = reference::values(built.view(), std::array{5});
+  CHECK(values[steps] == 0b011);
+  CHECK(values[hash] == 0b1010);
+}
+
 TEST_CASE("a sum gets the narrowest field that holds its extremes") {
   STATIC_REQUIRE(worked.fields[2].bits == 5);
   STATIC_REQUIRE(worked.fields[2].is_signed);

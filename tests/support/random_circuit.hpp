@@ -17,15 +17,19 @@ struct random_circuit_params {
   std::uint32_t max_address_bits = 12;
 };
 
+constexpr std::uint32_t random_wire(owned_circuit const& built, generator& random,
+                                    std::uint32_t earlier) {
+  std::uint32_t const source = random.below(earlier);
+  return wire(source, random.below(built.bits(source)));
+}
+
 /// Dense, sparse and constant tables, with repeated address wires and some with no address.
 constexpr void add_random_lookup(owned_circuit& built, generator& random, std::uint32_t earlier,
                                  std::uint32_t max_address) {
   detail::buffer<std::uint32_t> address;
   for (auto n = random.below(1 + (random.below(4) == 0 ? max_address : std::min(max_address, 7U)));
-       n > 0; --n) {
-    std::uint32_t const source = random.below(earlier);
-    address.push(wire(source, random.below(built.bits(source))));
-  }
+       n > 0; --n)
+    address.push(random_wire(built, random, earlier));
   std::uint32_t const bits = 1 + random.below(random.below(8) == 0 ? 18 : 4);
   std::uint32_t const index = built.add_lookup(address.span(), bits, random.below(3) == 0);
   std::uint32_t const style = random.below(8);
@@ -54,6 +58,28 @@ constexpr void add_random_arithmetic(owned_circuit& built, generator& random, st
                   plain ? 0 : static_cast<std::int32_t>(random.below(201)) - 100);
 }
 
+/// With thresholds at and just past both ends of the operand's range.
+constexpr void add_random_compare(owned_circuit& built, generator& random, std::uint32_t earlier) {
+  std::uint32_t const source = random.below(earlier);
+  field const f = built.view().fields[source];
+  std::uint32_t const span = 1U << std::min(f.bits, 30U);
+  detail::buffer<std::int32_t> thresholds(1 + random.below(random.below(8) == 0 ? 31 : 4));
+  for (auto& threshold : thresholds)
+    threshold = static_cast<std::int32_t>(f.lowest() - 1 + random.below(span + 3));
+  built.add_compare(source, thresholds.span());
+}
+
+constexpr void add_random_parity(owned_circuit& built, generator& random, std::uint32_t earlier) {
+  std::uint32_t const bits = 1 + random.below(10);
+  detail::buffer<std::uint32_t> wires;
+  detail::buffer<std::int32_t> masks;
+  for (auto n = random.below(random.below(8) == 0 ? 70 : 20); n > 0; --n) {
+    wires.push(random_wire(built, random, earlier));
+    masks.push(static_cast<std::int32_t>(random.below(1U << bits)));
+  }
+  built.add_parity(wires.span(), masks.span(), bits);
+}
+
 /// Every kind of stage in any order, with dead fields, values that skip layers, stages that share
 /// a layer, and outputs taken from anywhere. The last output is the decision.
 constexpr owned_circuit random_circuit(std::uint64_t seed, random_circuit_params params = {}) {
@@ -65,16 +91,19 @@ constexpr owned_circuit random_circuit(std::uint64_t seed, random_circuit_params
 
   std::uint32_t layer = 0;
   for (std::uint32_t s = 0, stages = 1 + random.below(params.max_stages); s < stages; ++s) {
-    std::uint32_t const draw = random.below(6);
-    stage_kind const kind = draw < 4    ? stage_kind::lookup
-                            : draw == 4 ? stage_kind::sum
-                                        : stage_kind::argmax;
+    constexpr stage_kind others[] = {stage_kind::sum, stage_kind::argmax, stage_kind::compare,
+                                     stage_kind::parity};
+    stage_kind const kind = random.below(2) == 0 ? stage_kind::lookup : others[random.below(4)];
     char const name[] = {'s', static_cast<char>('a' + s / 26), static_cast<char>('a' + s % 26), 0};
     built.begin_stage(kind, name, layer);
     std::uint32_t const count = 1 + random.below(params.max_stage_fields);
     for (std::uint32_t i = 0; i < count; ++i) {
       if (kind == stage_kind::lookup)
         add_random_lookup(built, random, fields, params.max_address_bits);
+      else if (kind == stage_kind::compare)
+        add_random_compare(built, random, fields);
+      else if (kind == stage_kind::parity)
+        add_random_parity(built, random, fields);
       else
         add_random_arithmetic(built, random, fields, kind);
     }

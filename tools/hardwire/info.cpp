@@ -19,6 +19,10 @@ char const* kind_in_words(stage_kind kind) {
       return "lookup";
     case stage_kind::sum:
       return "sum";
+    case stage_kind::compare:
+      return "compare";
+    case stage_kind::parity:
+      return "parity";
     case stage_kind::argmax:
       return "argmax";
   }

@@ -9,7 +9,8 @@
 #include <cstddef>
 #include <cstdint>
 
-// Sums and argmax as gates. `bits_of(field)` gives a pointer to that field's nets, lowest first.
+// Sums, argmax, comparisons and parities as gates. `bits_of(field)` gives a pointer to that field's
+// nets, lowest first.
 namespace hardwire::detail {
 
 /// Adds up one column of bits with full adders, and appends their carries to the next.
@@ -81,6 +82,48 @@ constexpr void argmax_gates(netlist& list, circuit const& c, field const& f, aut
       best[bit] = list.select(wins, score[bit], best[bit]);
     for (std::uint32_t bit = 0; bit < f.bits; ++bit)
       results[bit] = list.select(wins, i >> bit & 1 ? high : low, results[bit]);
+  }
+}
+
+constexpr void compare_gates(netlist& list, circuit const& c, field const& f, auto const& bits_of,
+                             net* results) {
+  std::uint32_t const operand = c.operands_of(f)[0];
+  field const& source = c.fields[operand];
+  net const* const x = bits_of(operand);
+  for (std::uint32_t out = 0; out < f.bits; ++out) {
+    auto const threshold = static_cast<std::int64_t>(c.words_of(f)[out]);
+    net reached = threshold > source.highest() ? low : high;
+    for (std::uint32_t bit = 0;
+         threshold > source.lowest() && threshold <= source.highest() && bit < source.bits; ++bit) {
+      // Counted from the lowest value, which inverts a sign bit.
+      net const own = source.is_signed && bit + 1 == source.bits ? list.invert(x[bit]) : x[bit];
+      reached = (threshold - source.lowest()) >> bit & 1 ? list.select(own, reached, low)
+                                                         : list.select(own, high, reached);
+    }
+    results[out] = reached;
+  }
+}
+
+constexpr void parity_gates(netlist& list, circuit const& c, field const& f, auto const& bits_of,
+                            net* results) {
+  std::uint32_t const* const wires = c.operands.data() + f.first_operand;
+  std::uint64_t const* const masks = c.words.data() + f.first_word;
+  for (std::uint32_t bit = 0; bit < f.bits; ++bit) {
+    net total = low;
+    net waiting = low;
+    for (std::uint32_t i = 0; i < f.operand_count; ++i) {
+      if ((masks[i] >> bit & 1) == 0) continue;
+      net const x = bits_of(field_of(wires[i]))[bit_of(wires[i])];
+      if (waiting == low) {
+        waiting = x;
+      } else if (total == low) {
+        total = x;
+      } else {
+        total = list.parity(total, waiting, x);
+        waiting = low;
+      }
+    }
+    results[bit] = list.parity(total, waiting, low);
   }
 }
 

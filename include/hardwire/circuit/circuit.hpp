@@ -32,7 +32,16 @@ enum class stage_kind : std::uint32_t {
   sum = 1,
   /// Operands are fields. The value is the position of the largest, the lowest on a tie.
   argmax = 2,
+  /// The one operand is a field. Words are a constant for each bit, in two's complement: the bit is
+  /// set where the operand is at least that.
+  compare = 3,
+  /// Operands are wires, with a word each. The value is the XOR of the words of the set wires.
+  parity = 4,
 };
+
+constexpr bool reads_wires(stage_kind kind) {
+  return kind == stage_kind::lookup || kind == stage_kind::parity;
+}
 
 /// One integer of a circuit. Operands come from earlier stages only.
 struct field {
@@ -90,7 +99,7 @@ struct circuit {
 
 /// The field that an operand of a stage of this kind reads.
 constexpr std::uint32_t source_field(stage_kind kind, std::uint32_t operand) {
-  return kind == stage_kind::lookup ? field_of(operand) : operand;
+  return reads_wires(kind) ? field_of(operand) : operand;
 }
 
 /// The fewest bits, at least one, that hold every index below `count`.

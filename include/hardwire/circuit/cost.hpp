@@ -44,6 +44,11 @@ constexpr cost argmax_cost(std::uint32_t scores, std::uint32_t bits) {
   return {.lut_bound = std::uint64_t{scores - 1} * (2 * bits + index_bits(scores))};
 }
 
+/// Each output bit is a chain of LUTs, which take six inputs and then five more each.
+constexpr cost chain_cost(std::uint32_t inputs, std::uint32_t bits) {
+  return {.lut_bound = std::uint64_t{bits} * std::max(1U, (inputs + 3) / 5)};
+}
+
 constexpr cost cost_of(circuit const& c, stage const& s) {
   cost total;
   for (field const& f : c.fields.subspan(s.first_field, s.field_count)) {
@@ -60,6 +65,16 @@ constexpr cost cost_of(circuit const& c, stage const& s) {
       }
       case stage_kind::argmax:
         total += argmax_cost(f.operand_count, common_field(c, f).bits);
+        break;
+      case stage_kind::compare:
+        total += chain_cost(c.fields[c.operands_of(f)[0]].bits, f.bits);
+        break;
+      case stage_kind::parity:
+        for (std::uint32_t bit = 0; bit < f.bits; ++bit)
+          total += chain_cost(
+              static_cast<std::uint32_t>(std::ranges::count_if(
+                  c.words_of(f), [bit](std::uint64_t mask) { return (mask >> bit & 1) != 0; })),
+              1);
         break;
     }
   }

@@ -55,7 +55,7 @@ constexpr char const* field_fault(circuit const& c, stage const& s, field const&
   for (std::uint32_t const operand : c.operands_of(f)) {
     std::uint32_t const source = source_field(s.kind, operand);
     if (source >= s.first_field) return "an operand does not come from an earlier stage";
-    if (s.kind == stage_kind::lookup && bit_of(operand) >= c.fields[source].bits)
+    if (reads_wires(s.kind) && bit_of(operand) >= c.fields[source].bits)
       return "an address bit lies outside its field";
   }
   switch (s.kind) {
@@ -71,6 +71,16 @@ constexpr char const* field_fault(circuit const& c, stage const& s, field const&
       return !f.is_signed && f.bits == index_bits(f.operand_count) && f.word_count == 0
                  ? nullptr
                  : "an argmax's field is not the index of its operands";
+    case stage_kind::compare:
+      return !f.is_signed && f.operand_count == 1 && f.word_count == f.bits
+                 ? nullptr
+                 : "a compare needs one operand, and a constant for each of its unsigned bits";
+    case stage_kind::parity:
+      for (std::uint64_t const word : c.words_of(f))
+        if (word >> f.bits != 0) return "a parity's word is wider than its field";
+      return !f.is_signed && f.word_count == f.operand_count
+                 ? nullptr
+                 : "a parity must be unsigned, with a word for each operand";
   }
   return "a stage is of an unknown kind";
 }

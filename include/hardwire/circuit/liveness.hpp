@@ -21,7 +21,7 @@ constexpr detail::buffer<std::uint32_t> live_bits(circuit const& c) {
       if (live[i] == 0) continue;
       std::uint32_t const* operand = c.operands.data() + fields[i].first_operand;
       for (std::uint32_t left = fields[i].operand_count; left > 0; --left, ++operand) {
-        if (s.kind == stage_kind::lookup)
+        if (reads_wires(s.kind))
           live[field_of(*operand)] |= 1U << bit_of(*operand);
         else
           keep(*operand);

@@ -41,7 +41,9 @@ class owned_circuit {
     return inputs_++;
   }
 
+  /// A stage that was left empty is dropped.
   constexpr void begin_stage(stage_kind kind, std::string_view name, std::uint32_t layer) {
+    if (stages_.count > 0 && stages_[stages_.count - 1].field_count == 0) --stages_.count;
     stage s{.kind = kind, .layer = layer, .first_field = fields_.size()};
     name.copy(s.name, sizeof s.name - 1);
     stages_.push(s);
@@ -68,9 +70,25 @@ class owned_circuit {
       range.add(weights[i], fields_[terms[i]]);
     auto const index =
         add(range.narrowest(), terms, static_cast<std::uint32_t>(weights.size()) + 1);
-    std::uint64_t* word = table(index);
-    *word++ = static_cast<std::uint64_t>(bias);
-    for (std::int32_t const weight : weights) *word++ = static_cast<std::uint64_t>(weight);
+    *table(index) = static_cast<std::uint64_t>(bias);
+    set_words(table(index) + 1, weights);
+    return index;
+  }
+
+  /// One bit for each threshold.
+  constexpr std::uint32_t add_compare(std::uint32_t source,
+                                      std::span<std::int32_t const> thresholds) {
+    auto const bits = static_cast<std::uint32_t>(thresholds.size());
+    auto const index = add({.bits = bits}, {&source, 1}, bits);
+    set_words(table(index), thresholds);
+    return index;
+  }
+
+  /// One mask for each wire.
+  constexpr std::uint32_t add_parity(std::span<std::uint32_t const> wires,
+                                     std::span<std::int32_t const> masks, std::uint32_t bits) {
+    auto const index = add({.bits = bits}, wires, static_cast<std::uint32_t>(masks.size()));
+    set_words(table(index), masks);
     return index;
   }
 
@@ -85,6 +103,10 @@ class owned_circuit {
   constexpr void set_decision(std::uint32_t index) { decision_ = index; }
 
  private:
+  static constexpr void set_words(std::uint64_t* word, std::span<std::int32_t const> values) {
+    for (std::int32_t const value : values) *word++ = static_cast<std::uint64_t>(value);
+  }
+
   constexpr std::uint32_t add(field f, std::span<std::uint32_t const> operands,
                               std::uint32_t words) {
     f.first_operand = operands_.size();

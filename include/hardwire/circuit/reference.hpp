@@ -16,12 +16,15 @@ constexpr std::int32_t evaluate_field(circuit const& c, stage_kind kind, field c
                                       std::int32_t const* values) {
   std::uint32_t const* const operands = c.operands.data() + f.first_operand;
   std::uint64_t const* const words = c.words.data() + f.first_word;
+  auto const is_set = [values](std::uint32_t w) {
+    return (values[field_of(w)] >> bit_of(w) & 1) != 0;
+  };
   std::int64_t value = 0;
   switch (kind) {
     case stage_kind::lookup: {
       std::uint32_t address = 0;
       for (std::uint32_t i = 0; i < f.operand_count; ++i)
-        if (values[field_of(operands[i])] >> bit_of(operands[i]) & 1) address |= 1U << i;
+        if (is_set(operands[i])) address |= 1U << i;
       value = table_entry(words, f.bits, address);
       if (value > f.highest()) value -= std::int64_t{1} << f.bits;
       break;
@@ -34,6 +37,14 @@ constexpr std::int32_t evaluate_field(circuit const& c, stage_kind kind, field c
     case stage_kind::argmax:
       for (std::uint32_t i = 1; i < f.operand_count; ++i)
         if (values[operands[i]] > values[operands[value]]) value = i;
+      break;
+    case stage_kind::compare:
+      for (std::uint32_t bit = 0; bit < f.bits; ++bit)
+        if (values[operands[0]] >= static_cast<std::int64_t>(words[bit])) value |= 1 << bit;
+      break;
+    case stage_kind::parity:
+      for (std::uint32_t i = 0; i < f.operand_count; ++i)
+        if (is_set(operands[i])) value ^= static_cast<std::int64_t>(words[i]);
       break;
   }
   return static_cast<std::int32_t>(value);

@@ -57,6 +57,12 @@ class block_graph {
           case stage_kind::argmax:
             argmax_gates(list, c, c.fields[i], read, bits_of(i));
             break;
+          case stage_kind::compare:
+            compare_gates(list, c, c.fields[i], read, bits_of(i));
+            break;
+          case stage_kind::parity:
+            parity_gates(list, c, c.fields[i], read, bits_of(i));
+            break;
         }
       }
     }

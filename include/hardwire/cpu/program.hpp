@@ -65,8 +65,11 @@ enum class row_kernel : std::uint32_t {
   wide_tables,    ///< `constant` tables of `bits` bits: vectors build their addresses for scalar
                   ///< loads.
   sum,            ///< `constant` plus the terms.
-  lookup,  ///< The terms add up to an address in the table at word `constant`, of `bits` bits.
-  argmax,  ///< Of the terms, as signed numbers.
+  lookup,   ///< The terms add up to an address in the table at word `constant`, of `bits` bits.
+  argmax,   ///< Of the terms, as signed numbers.
+  compare,  ///< The one term against the `bits` constants from word `constant`.
+  parity,   ///< The XOR of the terms.
+
 };
 
 /// One kernel call on one row. Its result goes to the state from word `result` on.

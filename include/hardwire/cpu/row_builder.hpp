@@ -91,6 +91,22 @@ class row_builder {
     is_whole_[index] = true;
   }
 
+  constexpr void add_compare(std::uint32_t index) {
+    field const& f = c_.fields[index];
+    p_.terms.push(single_term(c_.operands_of(f)[0]));
+    place_in_word(index, finish_step(row_kernel::compare, f.first_word, f.bits));
+  }
+
+  constexpr void add_parity(std::uint32_t index) {
+    field const& f = c_.fields[index];
+    for (std::uint32_t i = 0; i < f.operand_count; ++i) {
+      std::uint32_t const position = position_of(c_.operands_of(f)[i]);
+      p_.terms.push(
+          {position / 32, position % 32, 1, static_cast<std::uint32_t>(c_.words_of(f)[i])});
+    }
+    place_in_word(index, finish_step(row_kernel::parity, 0));
+  }
+
   constexpr void add_scalar_lookup(std::uint32_t index) {
     field const& f = c_.fields[index];
     std::uint32_t weight = 1;

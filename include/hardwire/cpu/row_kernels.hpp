@@ -202,6 +202,22 @@ HWY_INLINE std::uint32_t argmax_terms(term const* terms, std::uint32_t count,
   return ~static_cast<std::uint32_t>(best);
 }
 
+HWY_INLINE std::uint32_t compare_term(term const& t, std::uint64_t const* thresholds,
+                                      std::uint32_t bits, std::uint8_t const* state) {
+  auto const value = static_cast<std::int32_t>(read_bits(t, state));
+  std::uint32_t reached = 0;
+  for (std::uint32_t bit = 0; bit < bits; ++bit)
+    reached |= (value >= static_cast<std::int64_t>(thresholds[bit]) ? 1U : 0U) << bit;
+  return reached;
+}
+
+HWY_INLINE std::uint32_t xor_terms(term const* terms, std::uint32_t count,
+                                   std::uint8_t const* state) {
+  std::uint32_t total = 0;
+  for (std::uint32_t i = 0; i < count; ++i) total ^= read_bits(terms[i], state) * terms[i].weight;
+  return total;
+}
+
 HWY_INLINE void run_row_step(program const& p, row_step const step, std::uint64_t const* tables,
                              std::uint8_t* state) {
   switch (step.kind) {
@@ -221,6 +237,13 @@ HWY_INLINE void run_row_step(program const& p, row_step const step, std::uint64_
       return write_word(state, step.result,
                         table_entry(tables + step.constant, step.bits,
                                     add_terms(p.terms.data() + step.first, step.count, state)));
+    case row_kernel::compare:
+      return write_word(
+          state, step.result,
+          compare_term(p.terms[step.first], tables + step.constant, step.bits, state));
+    case row_kernel::parity:
+      return write_word(state, step.result,
+                        xor_terms(p.terms.data() + step.first, step.count, state));
     case row_kernel::argmax:
       return write_word(state, step.result,
                         argmax_terms(p.terms.data() + step.first, step.count, state));

@@ -189,12 +189,27 @@ constexpr void plan_row(owned_program& p, circuit const& c, buffer<std::uint32_t
   table_grouper tables(p, c, row, lanes);
   row.place_inputs(lanes);
   for (stage const& s : c.stages) {
-    if (s.kind == stage_kind::lookup) {
-      tables.add_stage(s, live);
-      continue;
+    auto const each_field = [&](void (row_builder::*add)(std::uint32_t)) {
+      for (std::uint32_t i = s.first_field; i < s.end_field(); ++i)
+        if (live[i] != 0) (row.*add)(i);
+    };
+    switch (s.kind) {
+      case stage_kind::lookup:
+        tables.add_stage(s, live);
+        break;
+      case stage_kind::sum:
+        each_field(&row_builder::add_sum);
+        break;
+      case stage_kind::argmax:
+        each_field(&row_builder::add_argmax);
+        break;
+      case stage_kind::compare:
+        each_field(&row_builder::add_compare);
+        break;
+      case stage_kind::parity:
+        each_field(&row_builder::add_parity);
+        break;
     }
-    for (std::uint32_t i = s.first_field; i < s.end_field(); ++i)
-      if (live[i] != 0) s.kind == stage_kind::sum ? row.add_sum(i) : row.add_argmax(i);
   }
   if (c.decision != no_field) p.ports[results.size() - 1].word = row.word_of(c.decision);
   p.sizes.decision_steps = p.row_steps.size();

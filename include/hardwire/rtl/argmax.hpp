@@ -33,12 +33,12 @@ inline net& write_argmax(netlist& nets, circuit const& c, field const& f, std::s
                             std::max(a.range.highest, b.range.highest)};
     field const common = range.narrowest();
     auto const score = [&](player const& p) {
-      std::string const text = p.score->extended(common.bits, p.range.lowest < 0);
-      return common.is_signed ? "$signed(" + text + ")" : text;
+      return p.score->extended(common.bits, p.range.lowest < 0);
     };
+    auto const compared = [&](player const& p) { return as_signed(score(p), common.is_signed); };
     std::string const match = fmt::format("{}_match{}", name, matches++);
     std::string const later =
-        nets.add_wire(match + "_later", 1, score(b) + " > " + score(a)).whole();
+        nets.add_wire(match + "_later", 1, compared(b) + " > " + compared(a)).whole();
     auto const choose = [&](std::string const& first, std::string const& second) {
       return fmt::format("{} ? {} : {}", later, second, first);
     };

@@ -4,8 +4,10 @@
 #include <hardwire/circuit/error.hpp>
 #include <hardwire/circuit/liveness.hpp>
 #include <hardwire/rtl/argmax.hpp>
+#include <hardwire/rtl/compare.hpp>
 #include <hardwire/rtl/lookup.hpp>
 #include <hardwire/rtl/netlist.hpp>
+#include <hardwire/rtl/parity.hpp>
 #include <hardwire/rtl/sum.hpp>
 
 #include <cstdint>
@@ -21,6 +23,10 @@ inline net& write_field(netlist& nets, circuit const& c, stage const& s, std::ui
       return write_lookup(nets, c, c.fields[index], name);
     case stage_kind::sum:
       return write_sum(nets, c, c.fields[index], name);
+    case stage_kind::compare:
+      return write_compare(nets, c, c.fields[index], name);
+    case stage_kind::parity:
+      return write_parity(nets, c, c.fields[index], name);
     case stage_kind::argmax:
       return write_argmax(nets, c, c.fields[index], name);
   }

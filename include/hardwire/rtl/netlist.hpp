@@ -124,6 +124,13 @@ class netlist {
   std::uint32_t layer_ = 0;
 };
 
+/// An operand of a comparison. Unsigned ones get a sign bit, or lint would object wherever a table
+/// pruned to a constant settles the answer.
+inline std::string as_signed(std::string const& value, bool is_signed) {
+  return is_signed ? fmt::format("$signed({})", value)
+                   : fmt::format("$signed({{1'b0, {}}})", value);
+}
+
 /// Joins neighbours, level by level, until one is left. `join` gets them in their first order.
 template <class Node, class Join>
 Node balanced_tree(std::vector<Node> nodes, Join join) {
