@@ -13,6 +13,8 @@ expect_refusal(fan_in "lower .fan_in" "Layer = 1.*Has = 9.*Limit = 8|fan_in, 1U?
 expect_refusal(address "more than 20 address bits" "Layer = 0.*Has = 24|address_bits, 0U?, 24")
 expect_refusal(no_classes "one neuron a class" "Layer = 1|classes, 1")
 expect_refusal(no_bits "set .bits" "Layer = 0|bits, 0")
+expect_refusal(filter_entries "power of two" "8, 100, 2")
+expect_refusal(no_thermometer "thermometer<> and a weightless")
 expect_refusal(no_layers "has no layers")
 expect_refusal(other_weights "trained for another type")
 expect_refusal(member_layer "lower .fan_in" "Layer = 1.*Has = 9|fan_in, 1U?, 9")

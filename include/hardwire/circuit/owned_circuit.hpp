@@ -36,6 +36,8 @@ class owned_circuit {
 
   constexpr std::uint32_t bits(std::uint32_t index) const { return fields_.items[index].bits; }
 
+  constexpr std::uint32_t next_field() const { return fields_.size(); }
+
   constexpr std::uint32_t add_input(std::uint32_t bits) {
     fields_.push({.bits = bits});
     return inputs_++;

@@ -89,10 +89,4 @@ constexpr std::uint32_t sum_bits(topology const& t, std::uint32_t levels) {
   return bits;
 }
 
-/// Bits of each score or output value.
-constexpr std::uint32_t output_bits_of(topology const& t) {
-  bool const is_single = t.ensemble.method == ensemble_method::none;
-  return sum_bits(t, is_single ? 0 : detail::adder_layers(t.ensemble.members));
-}
-
 }  // namespace hardwire

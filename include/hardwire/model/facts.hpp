@@ -3,6 +3,7 @@
 #include <hardwire/circuit/cost.hpp>
 #include <hardwire/model/combine.hpp>
 #include <hardwire/model/types.hpp>
+#include <hardwire/model/weightless_lower.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -10,8 +11,16 @@
 // What a type alone says of its circuit, before any training.
 namespace hardwire {
 
+/// Bits of each score or output value.
+constexpr std::uint32_t output_bits_of(topology const& t) {
+  if (t.is_weightless()) return detail::weightless_score_bits(t);
+  bool const is_single = t.ensemble.method == ensemble_method::none;
+  return sum_bits(t, is_single ? 0 : detail::adder_layers(t.ensemble.members));
+}
+
 constexpr std::uint32_t latency_of(topology const& t) {
-  auto layers = static_cast<std::uint32_t>(t.layers.size());
+  auto layers = t.is_weightless() ? detail::weightless_layers(t)
+                                  : static_cast<std::uint32_t>(t.layers.size());
   if (t.has_votes()) ++layers;
   if (t.ensemble.method != ensemble_method::none)
     layers += detail::adder_layers(t.ensemble.members);
@@ -27,7 +36,7 @@ constexpr cost cost_of(topology const& t) {
     member += argmax_cost(t.outputs(), t.layers.back().bits);
     member += t.outputs() * lookup_cost(index_bits(t.outputs()), 1);
   }
-  cost total = t.ensemble.members * member;
+  cost total = t.is_weightless() ? detail::weightless_cost(t) : t.ensemble.members * member;
   if (t.ensemble.method != ensemble_method::none) {
     std::uint32_t terms = t.ensemble.members;
     std::uint64_t addends = t.ensemble.is_weighted() ? member_weight_bits : 1;

@@ -6,6 +6,7 @@
 #include <hardwire/model/neuron.hpp>
 #include <hardwire/model/stage_name.hpp>
 #include <hardwire/model/topology.hpp>
+#include <hardwire/model/weightless_lower.hpp>
 #include <hardwire/model/weights.hpp>
 
 #include <cstddef>
@@ -103,6 +104,18 @@ constexpr buffer<std::uint32_t> add_members(owned_circuit& built, topology const
   return values;
 }
 
+/// Adds the inputs and all stages up to the output values, and returns those.
+constexpr buffer<std::uint32_t> add_table_network(owned_circuit& built, topology const& t,
+                                                  weights const& w, lowering extent) {
+  auto values = add_members(built, t, w, extent);
+  if (t.has_votes()) add_ballots(built, values, t.outputs(), latency_of(built.view()));
+  if (t.ensemble.method != ensemble_method::none)
+    add_adder_tree(built, values, t.outputs(),
+                   w.parameters.last(t.ensemble.is_weighted() ? t.ensemble.members : 0),
+                   sum_bits(t, adder_layers(t.ensemble.members)), latency_of(built.view()));
+  return values;
+}
+
 }  // namespace detail
 
 /// The circuit of a trained model, in integer arithmetic: the same at compile time and at run time.
@@ -110,17 +123,15 @@ constexpr buffer<std::uint32_t> add_members(owned_circuit& built, topology const
 constexpr owned_circuit lower(topology const& t, weights const& w,
                               lowering extent = lowering::whole) {
   owned_circuit built;
-  auto values = detail::add_members(built, t, w, extent);
-  auto const next_layer = [&] { return latency_of(built.view()); };
-  if (t.has_votes()) detail::add_ballots(built, values, t.outputs(), next_layer());
-  if (t.ensemble.method != ensemble_method::none)
-    detail::add_adder_tree(built, values, t.outputs(),
-                           w.parameters.last(t.ensemble.is_weighted() ? t.ensemble.members : 0),
-                           output_bits_of(t), next_layer());
+  detail::buffer<std::uint32_t> values;
+  if (t.is_weightless())
+    values = detail::weightless_lowering(built, t, w).add_stages();
+  else
+    values = detail::add_table_network(built, t, w, extent);
   for (std::uint32_t const value : values) built.add_output(value);
   if (t.task != task::classify) return built;
 
-  built.begin_stage(stage_kind::argmax, "decision", next_layer());
+  built.begin_stage(stage_kind::argmax, "decision", latency_of(built.view()));
   std::uint32_t const decision = built.add_argmax(values.span());
   built.add_output(decision);
   built.set_decision(decision);
@@ -131,6 +142,9 @@ constexpr owned_circuit lower(topology const& t, weights const& w,
 /// tables. The limit is about half a minute of the compiler's evaluator.
 constexpr bool compiler_can_freeze(topology const& t) {
   std::uint64_t work = 0;
+  for (filter const& shape : t.weightless.submodels)
+    work += t.layout_of(shape).parameter_count() * (4 + shape.hashes) +
+            100 * t.layout_of(shape).filters() * t.outputs();
   for (std::size_t l = 0; l < t.layers.size(); ++l)
     work += most_live(t, l) * tabulation_work(t.layers[l]) +
             t.layers[l].neurons * parameter_count(t.layers[l]) / 4;

@@ -2,6 +2,7 @@
 
 #include <hardwire/circuit/encoder.hpp>
 #include <hardwire/circuit/random.hpp>
+#include <hardwire/model/weightless_spec.hpp>
 
 #include <algorithm>
 #include <cstddef>
@@ -89,8 +90,15 @@ struct topology {
   hardwire::task task = task::classify;
   row_scaling scaling = row_scaling::none;
   std::span<std::uint32_t const> decoder_widths{};  ///< An autoencoder's hidden float layers.
+  weightless_spec weightless;                       ///< In place of the layers.
 
-  constexpr std::uint32_t outputs() const { return layers.back().neurons; }
+  constexpr bool is_weightless() const { return weightless.method != weightless_method::none; }
+  constexpr submodel_layout layout_of(filter shape) const {
+    return {shape, std::size_t{features} * weightless.thresholds, weightless.classes};
+  }
+  constexpr std::uint32_t outputs() const {
+    return is_weightless() ? weightless.classes : layers.back().neurons;
+  }
   /// The values that a row decodes to; none for a classifier.
   constexpr std::uint32_t targets() const {
     if (task == task::classify) return 0;
@@ -131,6 +139,9 @@ constexpr std::uint64_t fingerprint(topology const& t) {
   if (t.task != task::classify) add(t.task);
   if (t.scaling != row_scaling::none) add(~0U, t.scaling);
   for (std::uint32_t const width : t.decoder_widths) add(width);
+  if (t.is_weightless())
+    add(t.weightless.method, t.weightless.classes, t.weightless.thresholds, t.weightless.spacing);
+  for (filter const& shape : t.weightless.submodels) add(shape.inputs, shape.entries, shape.hashes);
   return hash.next();
 }
 

@@ -95,9 +95,16 @@ concept network_type = requires {
   { T::spec } -> std::convertible_to<ensemble_spec>;
 };
 
+template <class Input, class Network>
+struct classifier {
+  static_assert(sizeof(Input) == 0,
+                "hardwire: a classifier takes quantised<> and a network or an ensemble, or "
+                "thermometer<> and a weightless network");
+};
+
 /// A network whose last layer has one score a class. The largest wins, the lowest class on a tie.
 template <input_type Input, network_type Network>
-struct classifier {
+struct classifier<Input, Network> {
   static constexpr auto layers = Network::place(Input::features, Input::bits);
   static constexpr hardwire::topology topology{Input::features, Input::bits,    layers,
                                                Network::spec,   task::classify, Input::scaling};

@@ -1,5 +1,6 @@
 #include <hardwire/model/facts.hpp>
 #include <hardwire/model/freeze.hpp>
+#include <hardwire/model/weightless.hpp>
 
 namespace hw = hardwire;
 
@@ -46,6 +47,11 @@ struct derived : one_layer<3, hw::neuralut<65>> {};
 struct derived : one_layer<3, hw::neuralut<8, 9, 0>> {};
 #elif defined(CASE_skip)
 struct derived : one_layer<3, hw::neuralut<8, 4, 3>> {};
+#elif defined(CASE_filter_entries)
+struct derived : hw::classifier<hw::thermometer<16, 3>,
+                                hw::uleen<5, hw::filter{8, 64, 2}, hw::filter{8, 100, 2}>> {};
+#elif defined(CASE_no_thermometer)
+struct derived : hw::classifier<hw::quantised<16, 2>, hw::wisard<5, 8>> {};
 #elif defined(CASE_other_weights)
 constexpr hw::weights other{.fingerprint = fingerprint(model<hw::shape{5, 3, 3}>::topology)};
 constexpr auto& core = hw::freeze<model<hw::shape{5, 3, 2}>, other>;
