@@ -1,5 +1,6 @@
 #pragma once
 
+#include <hardwire/circuit/decision.hpp>
 #include <hardwire/circuit/write_file.hpp>
 #include <hardwire/io/model_check.hpp>
 #include <hardwire/model/lower.hpp>
@@ -207,14 +208,15 @@ inline void export_header(saved_model const& model, std::filesystem::path const&
 }
 
 /// The same with `<name>_weights`, for `freeze`, in place of `<name>_circuit`. Where the compiler
-/// would take too long over the weights, it holds the model's finished tables.
+/// would take too long over the weights, or they lack the model's cut, it holds the finished
+/// tables.
 inline void export_header(saved_model const& model, topology const& t, weights const& w,
                           std::filesystem::path const& path) {
   detail::require_sound(model, path);
   if (w.fingerprint != fingerprint(t))
     throw error(path.string() + ": cannot write: the weights were trained for another type");
   detail::header_writer writer(model);
-  if (compiler_can_freeze(t))
+  if (compiler_can_freeze(t) && !decision_rule_of(model.core.view()).cut)
     writer.define("hardwire::weights", "weights", writer.weights_value(w));
   else
     writer.define("hardwire::frozen_weights", "weights",

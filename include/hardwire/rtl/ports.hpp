@@ -1,6 +1,7 @@
 #pragma once
 
 #include <hardwire/circuit/circuit.hpp>
+#include <hardwire/circuit/decision.hpp>
 #include <hardwire/rtl/params.hpp>
 #include <hardwire/rtl/text.hpp>
 
@@ -85,12 +86,8 @@ inline void describe_inputs(std::string& text, circuit const& c, emit_params con
 /// For each field, the class whose score it is, or `no_field`.
 inline std::vector<std::uint32_t> scored_classes(circuit const& c) {
   std::vector<std::uint32_t> classes(c.fields.size(), no_field);
-  for (stage const& s : c.stages) {
-    if (s.kind != stage_kind::argmax || c.decision < s.first_field || c.decision >= s.end_field())
-      continue;
-    auto const scores = c.operands_of(c.fields[c.decision]);
-    for (auto k = static_cast<std::uint32_t>(scores.size()); k-- > 0;) classes[scores[k]] = k;
-  }
+  auto const scores = decision_rule_of(c).scores;
+  for (auto k = static_cast<std::uint32_t>(scores.size()); k-- > 0;) classes[scores[k]] = k;
   return classes;
 }
 
@@ -104,7 +101,11 @@ inline void describe_outputs(std::string& text, circuit const& c, emit_params co
     if (classes[f.index] != no_field) put(text, ", the score of class {}", classes[f.index]);
     text += '\n';
   }
-  if (std::ranges::any_of(classes, [](std::uint32_t k) { return k != no_field; }))
+  decision_rule const rule = decision_rule_of(c);
+  if (rule.cut)
+    put(text, "// The class is 1 where the score of class 1 less that of class 0 is at least {}.\n",
+        *rule.cut);
+  else if (!rule.scores.empty())
     text += "// The class is that of the largest score; the lowest wins a tie.\n";
   if (c.decision == no_field)
     text +=
