@@ -3,6 +3,7 @@
 #include <hardwire/circuit/circuit.hpp>
 #include <hardwire/circuit/encoder.hpp>
 #include <hardwire/model/freeze.hpp>
+#include <hardwire/model/preparation.hpp>
 #include <hardwire/model/recipe.hpp>
 #include <hardwire/model/topology.hpp>
 
@@ -16,6 +17,7 @@ struct model_entry {
   std::string_view name;
   hardwire::topology topology;
   hardwire::recipe recipe;
+  hardwire::preparation preparation{};
 };
 
 int train_main(model_entry const& model, int argc, char** argv);

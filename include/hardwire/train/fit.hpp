@@ -8,6 +8,7 @@
 #include <hardwire/data/fit_encoder.hpp>
 #include <hardwire/data/split.hpp>
 #include <hardwire/model/lower.hpp>
+#include <hardwire/model/preparation.hpp>
 #include <hardwire/model/recipe.hpp>
 #include <hardwire/model/saved_model.hpp>
 #include <hardwire/model/types.hpp>
@@ -41,6 +42,8 @@ struct fit_params {
   checkpoint resume_from;
   /// A further score of row-major true and decoded values, for test rows alone. See `with_emd`.
   std::function<double(std::span<float const>, std::span<float const>)> mean_distance;
+  /// Applied in each fit to its training rows, once the validation rows are set aside.
+  hardwire::balance balance = hardwire::balance::none;
 };
 
 struct fitted {
@@ -190,7 +193,7 @@ inline fitted fit(topology const& t, dataset const& data, fit_params const& para
 /// The parameters that a model's type gives, to change and pass to `fit`.
 template <model_type Model>
 fit_params params_of() {
-  return {.recipe = recipe_of<Model>};
+  return {.recipe = recipe_of<Model>, .balance = preparation_of<Model>.balance};
 }
 
 template <model_type Model>
