@@ -11,13 +11,13 @@ namespace hardwire::cpu::detail {
 inline namespace HWY_NAMESPACE {
 
 template <gate_kind Kind>
-HWY_INLINE vector apply_gate(vector a, vector b, vector c) {
+HWY_INLINE raw_vector apply_gate(raw_vector a, raw_vector b, raw_vector c) {
   if constexpr (Kind == gate_kind::select)
-    return select(a, b, c);
+    return (a & b) | (~a & c);
   else if constexpr (Kind == gate_kind::parity)
     return a ^ b ^ c;
   else
-    return select(a ^ b, c, a);
+    return (a & b) | (c & (a | b));
 }
 
 /// A gate as the interpreter reads it: byte offsets into the scratch space, in pairs, because its
@@ -36,14 +36,14 @@ template <gate_kind Kind>
 void run_gates(packed_gate const* gates, std::size_t count, std::uint8_t* scratch) {
 #pragma GCC unroll 4
   for (std::size_t i = 0; i < count; ++i) {
-    auto const [a_b, c_out] = gates[i];
-    std::uint8_t const* const a = scratch + static_cast<std::uint32_t>(a_b);
-    std::uint8_t const* const b = scratch + (a_b >> 32);
-    std::uint8_t const* const c = scratch + static_cast<std::uint32_t>(c_out);
-    std::uint8_t* const out = scratch + (c_out >> 32);
+    packed_gate const pair = gates[i];
+    auto const slot = [scratch](std::uint64_t offset) {
+      return reinterpret_cast<raw_vector*>(scratch + static_cast<std::uint32_t>(offset));
+    };
 #pragma GCC unroll 4
-    for (std::size_t at = 0; at < slot_bytes; at += vector_bytes)
-      store(apply_gate<Kind>(load(a + at), load(b + at), load(c + at)), out + at);
+    for (std::size_t v = 0; v < slot_bytes / vector_bytes; ++v)
+      slot(pair.c_out >> 32)[v] =
+          apply_gate<Kind>(slot(pair.a_b)[v], slot(pair.a_b >> 32)[v], slot(pair.c_out)[v]);
   }
 }
 

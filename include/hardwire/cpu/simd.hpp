@@ -97,6 +97,10 @@ HWY_INLINE vector load_blocks(std::uint8_t const* from, std::size_t /*stride*/) 
 
 inline constexpr std::size_t vector_bytes = sizeof(vector);
 
+/// The same register without Highway's wrapper, for gates. Unrolling tens of thousands of them
+/// through the wrapper's layers of inline functions takes the compiler several times as long.
+using raw_vector [[gnu::vector_size(vector_bytes), gnu::may_alias]] = std::uint64_t;
+
 /// Lanes of the one-sample path's table kernel; 0 where the target cannot run it.
 inline constexpr std::uint32_t shuffle_lanes = HARDWIRE_HAS_BYTE_SHUFFLES ? vector_bytes : 0;
 

@@ -73,32 +73,34 @@ constexpr chunked_program chunk(program const& p) {
 
 inline namespace HWY_NAMESPACE {
 
+inline constexpr std::size_t slot_vectors = slot_bytes / vector_bytes;
+
 template <std::uint32_t Operand>
-HWY_INLINE vector operand(vector const* results, std::uint8_t const* scratch) {
+HWY_INLINE raw_vector operand(raw_vector const* results, raw_vector const* scratch) {
   if constexpr (Operand >= in_chunk)
     return results[Operand - in_chunk];
   else if constexpr (Operand == low || Operand == high)
-    return splat(Operand == low ? 0 : 0xff);
+    return Operand == low ? raw_vector{} : ~raw_vector{};
   else
-    return load(scratch + Operand * slot_bytes);
+    return scratch[Operand * slot_vectors];
 }
 
 template <std::uint32_t Slot>
-HWY_INLINE void keep(vector result, std::uint8_t* scratch) {
-  if constexpr (Slot != not_stored) store(result, scratch + Slot * slot_bytes);
+HWY_INLINE void keep([[maybe_unused]] raw_vector result, [[maybe_unused]] raw_vector* scratch) {
+  if constexpr (Slot != not_stored) scratch[Slot * slot_vectors] = result;
 }
 
 template <auto const& Draft, std::uint32_t First, std::uint32_t... I>
 HWY_NOINLINE void run_chunk(std::uint8_t* slots,
                             std::integer_sequence<std::uint32_t, I...> /*gates*/) {
-  for (std::uint8_t* scratch = slots; scratch != slots + slot_bytes; scratch += vector_bytes) {
-    vector results[sizeof...(I)];
-    (keep<Draft.chunks.gates.items[First + I].out>(
-         results[I] = apply_gate<Draft.chunks.gates.items[First + I].kind>(
-             operand<Draft.chunks.gates.items[First + I].a>(results, scratch),
-             operand<Draft.chunks.gates.items[First + I].b>(results, scratch),
-             operand<Draft.chunks.gates.items[First + I].c>(results, scratch)),
-         scratch),
+  constexpr gate const* g = Draft.chunks.gates.items + First;
+  auto* scratch = reinterpret_cast<raw_vector*>(slots);
+  for (std::size_t part = 0; part < slot_vectors; ++part, ++scratch) {
+    raw_vector results[sizeof...(I)];
+    (keep<g[I].out>(results[I] = apply_gate<g[I].kind>(operand<g[I].a>(results, scratch),
+                                                       operand<g[I].b>(results, scratch),
+                                                       operand<g[I].c>(results, scratch)),
+                    scratch),
      ...);
   }
 }
