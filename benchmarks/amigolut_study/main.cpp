@@ -45,7 +45,7 @@ experiment jets_experiment(options const& given) {
           .subjects = jet_subjects,
           .recipe = {.epochs = 8 * given.epochs, .weight_decay = 0.5F, .input_noise = 0.15F},
           .data = hw::io::read_training_data(given.data / "jsc/jsc_openml_1000.csv"),
-          .most_synthesised = 4};
+          .counts_luts = true};
 }
 
 experiment hgcal_experiment(options const& given) {

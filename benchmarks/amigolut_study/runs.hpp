@@ -36,8 +36,7 @@ struct experiment {
   std::span<subject const> subjects;
   hw::recipe recipe;
   hw::io::training_data data;
-  /// The largest ensembles that Yosys counts. With 0, LUTs are given as upper bounds.
-  std::uint32_t most_synthesised = 0;
+  bool counts_luts = false;              ///< With Yosys. Otherwise LUTs are given as upper bounds.
   std::optional<hw::earth_mover> mover;  ///< Scores autoencoders.
 
   bool classifies() const { return !mover; }
@@ -79,6 +78,9 @@ inline hw::analysis::member_votes out_of_fold_votes(hw::topology const& t, hw::d
   return all;
 }
 
+/// By the upper bound on a core's LUTs. Yosys takes many minutes on larger ones.
+inline constexpr std::uint64_t largest_synthesised = 2000;
+
 struct run_params {
   std::filesystem::path folder;
   std::uint32_t threads = 0;
@@ -105,10 +107,12 @@ class run_store {
     return made;
   }
 
-  /// The same, with `luts` as Yosys counts them.
+  /// The same, with `luts` as Yosys counts them where the core is small enough.
   json synthesised(configuration const& c) const {
     json kept = record(c);
-    if (kept.is_null() || kept.contains("luts") || !begin("synthesising", c)) return kept;
+    if (kept.is_null() || kept.contains("luts") || kept["lut_bound"] > largest_synthesised ||
+        !begin("synthesising", c))
+      return kept;
     hw::saved_model const model = hw::io::load(file(c, ".npz"));
     auto const counted = hw::eda::synthesise(model.core.view());
     kept.update({{"luts", counted.luts}, {"tool", counted.tool}});
