@@ -11,6 +11,7 @@
 #include <hardwire/model/preparation.hpp>
 #include <hardwire/model/recipe.hpp>
 #include <hardwire/model/saved_model.hpp>
+#include <hardwire/model/size.hpp>
 #include <hardwire/model/types.hpp>
 #include <hardwire/train/checkpoint.hpp>
 #include <hardwire/train/checks.hpp>
@@ -76,6 +77,7 @@ inline std::string describe(topology const& t, fit_params const& params, row_spl
   bool const classifies = t.task == task::classify;
   return nlohmann::json{{"recipe", to_json(used)},
                         {"seed", params.seed},
+                        {"parameters", trained_parameters(t)},
                         {"training_rows", rows.kept.size()},
                         {"validation_rows", rows.held_out.size()},
                         {"chosen_epoch", c.chosen_epoch},
