@@ -22,6 +22,10 @@ constexpr bool is_nan(float value) {
   return (std::bit_cast<std::int32_t>(value) & magnitude_mask) > infinity_bits;
 }
 
+/// Where a thermometer's thresholds lie: evenly between the least and greatest value, at the
+/// quantiles of a normal distribution fitted to the values, or at their own quantiles.
+enum class spacing : std::uint32_t { linear, gaussian, quantile };
+
 /// What is done to a whole row before its values meet the thresholds.
 enum class row_scaling : std::uint8_t {
   none,

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <limits>
@@ -80,7 +81,31 @@ class cut_finder {
   std::vector<double> n_log_n_{0};
 };
 
-/// Each lies midway between two values, so that rounding in a file moves none across it.
+/// Midway between two values, so that rounding in a file moves none across it.
+inline float threshold_at(std::span<labelled_value const> sorted, std::size_t cut) {
+  float const lower = sorted[cut - 1].value;
+  float const upper = sorted[cut].value;
+  float const middle = std::midpoint(lower, upper);
+  return middle > lower ? middle : upper;
+}
+
+/// `enough` of the first values of `value_at`, sorted, without NaN and with infinities clamped. A
+/// sample fixes thresholds, but only a full search shows that a column is constant.
+inline std::vector<labelled_value> sorted_sample(std::size_t count, std::size_t enough,
+                                                 std::invocable<std::size_t> auto const& value_at) {
+  constexpr float largest = std::numeric_limits<float>::max();
+  std::vector<labelled_value> values;
+  bool varies = false;
+  for (std::size_t i = 0; i < count && (values.size() < enough || !varies); ++i) {
+    labelled_value const next = value_at(i);
+    if (std::isnan(next.value)) continue;
+    values.push_back({std::clamp(next.value, -largest, largest), next.label});
+    varies = varies || values.back().value != values.front().value;
+  }
+  std::ranges::sort(values, {}, &labelled_value::value);
+  return values;
+}
+
 inline std::vector<float> fit_thresholds(std::span<labelled_value const> sorted, std::size_t levels,
                                          cut_finder& best_cut) {
   auto cuts = quantile_cuts(sorted, levels);
@@ -88,12 +113,8 @@ inline std::vector<float> fit_thresholds(std::span<labelled_value const> sorted,
     for (std::size_t i = 1; i + 1 < cuts.size(); ++i)
       cuts[i] = cuts[i - 1] + best_cut(sorted.subspan(cuts[i - 1], cuts[i + 1] - cuts[i - 1]));
   std::vector<float> thresholds;
-  for (std::size_t i = 1; i + 1 < cuts.size(); ++i) {
-    float const lower = sorted[cuts[i] - 1].value;
-    float const upper = sorted[cuts[i]].value;
-    float const middle = std::midpoint(lower, upper);
-    thresholds.push_back(middle > lower ? middle : upper);
-  }
+  for (std::size_t i = 1; i + 1 < cuts.size(); ++i)
+    thresholds.push_back(threshold_at(sorted, cuts[i]));
   return thresholds;
 }
 
@@ -113,21 +134,12 @@ inline owned_encoder fit_encoder(dataset const& data, std::span<std::uint32_t co
   std::vector<float> factors;
   factors.reserve(order.size());
   for (std::uint32_t const row : order) factors.push_back(row_scale(scaling, data.row(row)));
-  constexpr float largest = std::numeric_limits<float>::max();
   detail::cut_finder best_cut(std::max<std::size_t>(1, data.class_names.size()));
-  std::vector<detail::labelled_value> values;
   for (std::uint32_t column = 0; column < fitted.columns; ++column) {
-    values.clear();
-    bool varies = false;
-    // A sample fixes the thresholds, but only a full search shows that a column is constant.
-    for (std::size_t i = 0; i < order.size() && (values.size() < enough || !varies); ++i) {
-      float const value = data.row(order[i])[column] * factors[i];
-      if (std::isnan(value)) continue;
-      values.push_back(
-          {std::clamp(value, -largest, largest), data.labels.empty() ? 0 : data.labels[order[i]]});
-      varies = varies || values.back().value != values.front().value;
-    }
-    std::ranges::sort(values, {}, &detail::labelled_value::value);
+    auto const values = detail::sorted_sample(order.size(), enough, [&](std::size_t i) {
+      return detail::labelled_value{data.row(order[i])[column] * factors[i],
+                                    data.labels.empty() ? 0 : data.labels[order[i]]};
+    });
     fitted.add_input(column, detail::fit_thresholds(values, levels, best_cut),
                      values.empty() ? 0 : values[values.size() / 2].value);
   }

@@ -31,6 +31,15 @@ struct recipe {
   /// For the same: permutations of the features, one after another, that turn a row into one as
   /// likely. Each adds a copy of the training rows, whose feature i is the row's `permutation[i]`.
   std::span<std::uint32_t const> symmetries{};
+  /// For ULEEN, as are the rest: the share of filters' answers that each step leaves out.
+  float dropout = 0.2F;
+  /// The share of each submodel's filters that is removed.
+  float pruned = 0.3F;
+  /// The share of the run that comes after the pruning.
+  float fine_tuning = 0.5F;
+  /// If not 0, a row is an image of this width. All pixels then share their thresholds, and each
+  /// step moves each image by up to one pixel each way.
+  std::uint32_t image_width = 0;
 };
 
 template <class Model>

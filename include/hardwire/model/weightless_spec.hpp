@@ -1,14 +1,12 @@
 #pragma once
 
+#include <hardwire/circuit/encoder.hpp>
+
 #include <cstddef>
 #include <cstdint>
 #include <span>
 
 namespace hardwire {
-
-/// Where a thermometer's thresholds lie: evenly between the least and greatest training value, at
-/// the quantiles of a normal distribution fitted to them, or at their own quantiles.
-enum class spacing : std::uint32_t { linear, gaussian, quantile };
 
 /// The filters of one submodel: each reads `inputs` thermometer bits and looks up `entries` bits at
 /// `hashes` hashes of them. With no hashes the inputs are the address, as in WiSARD.

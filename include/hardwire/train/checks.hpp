@@ -33,10 +33,17 @@ inline void check_recipe(recipe const& r) {
   need(r.weight_decay >= 0 && r.weight_decay <= 1, "weight_decay must be from 0 to 1");
   need(r.input_noise >= 0 && r.input_noise < 1, "input_noise must be at least 0 and below 1");
   need(r.validation >= 0 && r.validation <= 0.5F, "validation must be from 0 to 0.5");
+  need(r.dropout >= 0 && r.dropout <= 0.9F, "dropout must be from 0 to 0.9");
+  need(r.pruned >= 0 && r.pruned < 1, "pruned share must be at least 0 and below 1");
+  need(r.fine_tuning > 0 && r.fine_tuning < 1, "fine_tuning must be above 0 and below 1");
 }
 
 inline void check_recipe(topology const& t, recipe const& r) {
   check_recipe(r);
+  if (r.image_width != 0 && t.weightless.method != weightless_method::uleen)
+    throw error("the recipe's image_width is only for uleen<>");
+  if (r.image_width != 0 && t.features % r.image_width != 0)
+    throw error(fmt::format("the recipe's image_width must divide the {} features", t.features));
   if (r.cells.empty() && r.symmetries.empty()) return;
   if (!t.rebuilds_shares())
     throw error(
@@ -87,8 +94,9 @@ inline void check_rows(topology const& t, dataset const& data, std::string_view 
   if (data.columns != t.features)
     throw error(fmt::format(
         "the {} data has {} feature columns, but the model takes {}; change the data or the "
-        "model's quantised<{}, {}>",
-        role, data.columns, t.features, t.features, t.feature_bits));
+        "model's {}<{}, {}>",
+        role, data.columns, t.features, t.is_weightless() ? "thermometer" : "quantised", t.features,
+        t.is_weightless() ? t.weightless.thresholds : t.feature_bits));
   if (t.task != task::classify) return check_targets(t, data, role);
   if (data.labels.size() != data.rows())
     throw error(fmt::format("the {} data needs a label for every row", role));
@@ -97,6 +105,11 @@ inline void check_rows(topology const& t, dataset const& data, std::string_view 
 inline void check_training_data(topology const& t, dataset const& data) {
   check_rows(t, data, "training");
   if (t.task != task::classify) return;
+  if (t.is_weightless() && data.class_names.size() != t.outputs())
+    throw error(fmt::format(
+        "the training data has {} classes, but the model has {}; check which column is the label, "
+        "or change the number of classes in the model's type",
+        data.class_names.size(), t.outputs()));
   if (data.class_names.size() != t.outputs())
     throw error(fmt::format(
         "the training data has {} classes, but the model's last layer has {} neurons; check which "

@@ -9,6 +9,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -65,11 +66,21 @@ inline std::uint32_t epochs_for(recipe const& how, std::size_t rows) {
       std::clamp<std::size_t>(std::size_t{20'000} * how.batch / rows, 10, 500));
 }
 
+/// A model in training. Its state has the float vectors `parameters`, `mean` and `mean_square`.
+template <class T>
+concept student_type = requires(T student, std::vector<std::uint32_t> order, coded_rows rows) {
+  student.state().parameters;
+  { student.step(order, 0, 0, 1) } -> std::same_as<float>;
+  { student.validate(rows) } -> std::same_as<estimate>;
+  { student.classifies() } -> std::same_as<bool>;
+};
+
 /// Runs a learner through its epochs and leaves it with the chosen epoch's parameters. Every draw
 /// depends on the seed and the epoch alone, so a resumed run repeats an uninterrupted one.
+template <student_type Student>
 class epoch_loop {
  public:
-  epoch_loop(learner& student, std::size_t training_rows, coded_rows const& validation,
+  epoch_loop(Student& student, std::size_t training_rows, coded_rows const& validation,
              recipe const& how, generator random, row_sampler sample = {})
       : student_(student),
         sample_(std::move(sample)),
@@ -79,6 +90,9 @@ class epoch_loop {
         batch_(how.batch),
         epochs_(epochs_for(how, training_rows)),
         best_(student.state().parameters) {}
+
+  /// No epoch before this one is chosen.
+  void choose_from(std::uint32_t epoch) { first_choice_ = epoch; }
 
   void resume(checkpoint const& saved) {
     std::vector<std::uint32_t> position(1);
@@ -152,8 +166,11 @@ class epoch_loop {
   /// The latest of the most accurate, or of those with the least loss.
   std::size_t best_review() {
     auto const& all = validations();
-    auto const best = student_.classifies() ? std::max_element(all.rbegin(), all.rend())
-                                            : std::min_element(all.rbegin(), all.rend());
+    auto const end = all.rbegin() + std::ranges::count_if(curves_.epoch, [&](std::uint32_t epoch) {
+                       return epoch >= first_choice_;
+                     });
+    auto const best = student_.classifies() ? std::max_element(all.rbegin(), end)
+                                            : std::min_element(all.rbegin(), end);
     return static_cast<std::size_t>(all.rend() - best - 1);
   }
 
@@ -183,7 +200,7 @@ class epoch_loop {
     return saved;
   }
 
-  learner& student_;
+  Student& student_;
   row_sampler sample_;
   coded_rows const& validation_;
   generator random_;
@@ -191,6 +208,7 @@ class epoch_loop {
   std::size_t batch_;
   std::uint32_t epochs_;
   std::uint32_t epoch_ = 0;  ///< Those finished.
+  std::uint32_t first_choice_ = 0;
   double resumed_ = 0;
   std::vector<float> best_;
   curves curves_;

@@ -6,6 +6,7 @@
 #include <hardwire/data/coded_rows.hpp>
 #include <hardwire/data/dataset.hpp>
 #include <hardwire/data/fit_encoder.hpp>
+#include <hardwire/data/fit_thermometer.hpp>
 #include <hardwire/data/split.hpp>
 #include <hardwire/model/lower.hpp>
 #include <hardwire/model/preparation.hpp>
@@ -20,6 +21,7 @@
 #include <hardwire/train/refit.hpp>
 #include <hardwire/train/scores.hpp>
 #include <hardwire/train/targets.hpp>
+#include <hardwire/train/weightless.hpp>
 
 #include <tbb/task_arena.h>
 #include <nlohmann/json.hpp>
@@ -64,7 +66,11 @@ inline nlohmann::json to_json(recipe const& r) {
                      {"learning_rate", number(r.learning_rate)},
                      {"weight_decay", number(r.weight_decay)},
                      {"input_noise", number(r.input_noise)},
-                     {"validation", number(r.validation)}};
+                     {"validation", number(r.validation)},
+                     {"dropout", number(r.dropout)},
+                     {"pruned", number(r.pruned)},
+                     {"fine_tuning", number(r.fine_tuning)},
+                     {"image_width", r.image_width}};
   for (cell_place const& cell : r.cells) all["cells"].push_back({number(cell.x), number(cell.y)});
   for (std::uint32_t const source : r.symmetries) all["symmetries"].push_back(source);
   return all;
@@ -94,6 +100,14 @@ struct subset {
   dataset const& data;
   row_list rows;
 };
+
+inline owned_encoder encoder_for(topology const& t, recipe const& how, subset const& training) {
+  if (t.is_weightless())
+    return fit_thermometer(training.data, training.rows,
+                           {t.weightless.thresholds, t.weightless.spacing, how.image_width != 0});
+  if (t.rebuilds_shares()) return share_encoder(t.features, t.feature_bits, t.scaling);
+  return fit_encoder(training.data, training.rows, t.feature_bits, t.scaling);
+}
 
 inline coded_rows encode_part(topology const& t, encoder const& e, subset const& part) {
   coded_rows coded = encode_rows(e, part.data, part.rows);
@@ -139,9 +153,7 @@ inline fitted fit_rows(topology const& t, subset const& given, subset const& tes
   generator const random{params.seed};
   row_split const rows = split_rows(data, given.rows, params.recipe.validation, random.fork(0));
   fitted result{.model = {.name = params.name,
-                          .encoder = t.rebuilds_shares()
-                                         ? share_encoder(t.features, t.feature_bits, t.scaling)
-                                         : fit_encoder(data, rows.kept, t.feature_bits, t.scaling),
+                          .encoder = encoder_for(t, params.recipe, {data, rows.kept}),
                           .column_names = data.column_names,
                           .label_name = data.label_name,
                           .class_names = data.class_names,
@@ -152,7 +164,7 @@ inline fitted fit_rows(topology const& t, subset const& given, subset const& tes
       with_symmetries(encode_part(t, e, {data, rows.kept}), params.recipe.symmetries),
       encode_part(t, e, {data, rows.held_out}), encode_part(t, e, test)};
   training_job const job{t, coded, params.recipe, random, params.resume_from, tell};
-  trained_network trained = train_members(job);
+  trained_network trained = t.is_weightless() ? train_weightless(job) : train_members(job);
   result.curves = std::move(trained.curves);
   result.weights = std::move(trained.weights);
   model.core = lower(t, result.weights.view());
