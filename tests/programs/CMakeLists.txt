@@ -13,3 +13,7 @@ add_test(NAME programs_diversity
   COMMAND ${HARDWIRE_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/test_diversity.py)
 set_tests_properties(programs_diversity PROPERTIES
   ENVIRONMENT HARDWIRE_PROGRAM=$<TARGET_FILE:hardwire>)
+add_test(NAME programs_metrics
+  COMMAND ${HARDWIRE_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/test_metrics.py)
+set_tests_properties(programs_metrics PROPERTIES
+  ENVIRONMENT HARDWIRE_PROGRAM=$<TARGET_FILE:hardwire>)

@@ -1,3 +1,4 @@
+#include "classify_rows.hpp"
 #include "commands.hpp"
 #include "plot/svg.hpp"
 #include "predict_rows.hpp"
@@ -7,8 +8,6 @@
 #include <hardwire/circuit/write_file.hpp>
 #include <hardwire/data/accuracy.hpp>
 #include <hardwire/io/model_file.hpp>
-
-#include <boost/algorithm/string/predicate.hpp>
 
 #include <memory>
 #include <optional>
@@ -34,10 +33,7 @@ void run_diversity(diversity_options const& options) {
         model.label_name.empty() ? "" : " in a column \"" + printable(model.label_name) + '"'));
 
   std::vector<std::string> const classes = class_names_of(model);
-  if (auto const unseen =
-          std::ranges::count_if(data.labels, [&](auto label) { return label >= classes.size(); }))
-    fmt::print(stderr, "{} rows count as wrong: the model never saw their class, such as \"{}\"\n",
-               unseen, printable(data.class_names[classes.size()]));
+  report_unseen(model, data);
   auto const votes = analysis::votes_of(model, data);
   auto const measured = analysis::diversity_of(votes, data.labels);
   if (!options.plot.empty())
@@ -69,11 +65,8 @@ void add_diversity(CLI::App& app) {
       .add_option("--data", options->data, "A CSV file, or a folder of idx files (its test split)")
       ->type_name("PATH")
       ->required();
-  command.add_option("--plot", options->plot, "Draw the members' votes on 50 rows, with gnuplot")
-      ->type_name("FILE.svg")
-      ->check([](std::string const& name) {
-        return boost::iends_with(name, ".svg") ? "" : "the plot is SVG, so end its name with .svg";
-      });
+  add_plot_option(command, "--plot", options->plot,
+                  "Draw the members' votes on 50 rows, with gnuplot");
   add_json_flag(command, options->json);
   command.callback([options] { run_diversity(*options); });
 }

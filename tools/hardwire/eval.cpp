@@ -1,6 +1,10 @@
+#include "classify_rows.hpp"
 #include "commands.hpp"
+#include "plot/svg.hpp"
 #include "predict_rows.hpp"
 
+#include <hardwire/analysis/roc_chart.hpp>
+#include <hardwire/circuit/write_file.hpp>
 #include <hardwire/data/accuracy.hpp>
 #include <hardwire/data/emd.hpp>
 #include <hardwire/data/regression_metrics.hpp>
@@ -17,6 +21,7 @@ struct eval_options {
   std::string model;
   std::string data;
   std::optional<std::string> positions;
+  std::string roc;
   bool json = false;
 };
 
@@ -53,47 +58,80 @@ void score_values(saved_model const& model, eval_options const& options) {
   print_figures(all, options.json);
 }
 
+void add_scores(figures& all, class_scores const& scores) {
+  all["precision"] = or_null(scores.precision);
+  all["recall"] = or_null(scores.recall);
+  all["f1"] = or_null(scores.f1);
+}
+
+/// A row for each true class, and a column for each of the model's.
+figures confusion_figures(confusion_matrix const& confusion, std::size_t rows,
+                          std::size_t columns) {
+  figures matrix;
+  for (std::uint32_t truth = 0; truth < rows && rows <= max_detailed_classes; ++truth)
+    for (std::uint32_t given = 0; given < columns; ++given)
+      matrix[truth].push_back(confusion.count(truth, given));
+  return matrix;
+}
+
+void print_confusion(figures const& matrix, std::vector<std::string> const& names) {
+  if (matrix.is_null()) return;
+  std::size_t width = 0;
+  for (std::string const& name : names) width = std::max(width, name.size());
+  for (figures const& row : matrix)
+    for (figures const& count : row) width = std::max(width, count.dump().size());
+  fmt::print("confusion (a row a true class, a column a predicted one):\n  {:{}}", "", width);
+  for (std::size_t k = 0; k < matrix[0].size(); ++k)
+    fmt::print("  {:>{}}", printable(names[k]), width);
+  for (std::size_t k = 0; k < matrix.size(); ++k) {
+    fmt::print("\n  {:{}}", printable(names[k]), width);
+    for (figures const& count : matrix[k]) fmt::print("  {:>{}}", count.dump(), width);
+  }
+  fmt::print("\n");
+}
+
 void score_classes(saved_model const& model, eval_options const& options) {
   require_decision(model);
   if (options.positions)
     throw error("the model gives a class, not values on cells; leave out --positions");
   dataset const data = read_rows_for(model, options.data);
-  if (data.labels.empty())
-    throw error(fmt::format(
-        "{}: there are no labels{} to score against; add them, or use predict", options.data,
-        model.label_name.empty() ? "" : " in a column \"" + printable(model.label_name) + '"'));
+  require_labels(model, data, options.data);
+  std::vector<std::string> const known = class_names_of(model);
+  auto const measured = classify_rows(model, data);
+  if (!options.roc.empty())
+    write_file(options.roc, plot::svg(analysis::roc_chart(measured, known, model.name)));
 
-  std::vector<std::uint32_t> const predicted = predict_rows(model, data);
-  std::vector<tally> by_class(data.class_names.size());
-  for (std::size_t row = 0; row < data.rows(); ++row)
-    by_class[data.labels[row]] += {predicted[row] == data.labels[row] ? 1U : 0U, 1};
-
-  std::size_t const known = class_names_of(model).size();
-  tally total;
-  std::size_t unseen = 0;
-  figures classes = figures::array();
-  for (std::size_t i = 0; i < by_class.size(); ++i) {
-    tally const& count = by_class[i];
-    total += count;
-    if (i >= known) unseen += count.samples;
-    if (count.samples > 0)
-      classes.push_back({{"name", data.class_names[i]},
-                         {"samples", count.samples},
-                         {"recall", count.accuracy()}});
+  tally const total = measured.confusion.total();
+  figures all{{"samples", total.samples},
+              {"accuracy", total.accuracy()},
+              {"correct", total.correct},
+              {"unseen", report_unseen(model, data)}};
+  add_scores(all["macro"], measured.confusion.macro());
+  all["roc_area"] = or_null(measured.roc_area());
+  if (known.size() == 2) {
+    all["positive_class"] = known[1];
+    all["false_positive_rate"] = or_null(measured.false_positive_rate());
   }
-  if (unseen > 0)
-    fmt::print(stderr, "{} rows count as wrong: the model never saw their class, such as \"{}\"\n",
-               unseen, printable(data.class_names[known]));
-  print_figures({{"samples", total.samples},
-                 {"accuracy", total.accuracy()},
-                 {"correct", total.correct},
-                 {"unseen", unseen},
-                 {"classes", classes}},
-                options.json);
+  for (std::size_t k = 0; k < data.class_names.size(); ++k) {
+    class_counts const counts = measured.confusion.of_class(k);
+    figures one{{"name", data.class_names[k]}, {"samples", counts.samples}};
+    add_scores(one, counts.scores());
+    one["roc_area"] = k < measured.curves.size() ? or_null(measured.curves[k].area()) : figures();
+    all["classes"].push_back(one);
+  }
+  figures const matrix =
+      confusion_figures(measured.confusion, data.class_names.size(), known.size());
+  if (options.json) all["confusion"] = matrix;
+  print_figures(all, options.json);
+  if (!options.json) print_confusion(matrix, data.class_names);
 }
 
 void run_eval(eval_options const& options) {
   saved_model const model = io::load(options.model);
+  if (!options.roc.empty()) {
+    require_scores(model);
+    plot::require_gnuplot();
+  }
   (gives_values(model) ? score_values : score_classes)(model, options);
 }
 
@@ -111,6 +149,7 @@ void add_eval(CLI::App& app) {
       .add_option("--positions", options->positions,
                   "A CSV file of cell,x,y: adds the mean earth mover's distance")
       ->type_name("FILE");
+  add_plot_option(command, "--roc", options->roc, "Draw the ROC curves, with gnuplot");
   add_json_flag(command, options->json);
   command.callback([options] { run_eval(*options); });
 }

@@ -1,6 +1,9 @@
+#include "classify_rows.hpp"
 #include "commands.hpp"
 
+#include <hardwire/analysis/model_size.hpp>
 #include <hardwire/circuit/cost.hpp>
+#include <hardwire/circuit/decision.hpp>
 #include <hardwire/io/model_file.hpp>
 
 #include <memory>
@@ -61,6 +64,7 @@ void run_info(info_options const& options) {
   saved_model const model = io::load(options.model);
   circuit const c = model.core.view();
   auto const cost = cost_of(c);
+  auto const size = analysis::size_of(model);
   figures all{{"name", model.name},
               {"task", task_in_words(model)},
               {"columns", model.encoder.columns},
@@ -70,10 +74,14 @@ void run_info(info_options const& options) {
               {"outputs", c.outputs.size()},
               {"out_bits", out_bits(c)},
               {"latency", latency_of(c)},
+              {"parameters", or_null(size.parameters)},
+              {"parameter_bytes", or_null(size.parameter_bytes)},
               {"tables", cost.tables},
               {"table_bits", cost.table_bits},
+              {"table_bytes", size.table_bytes},
               {"lut_bound", cost.lut_bound}};
   if (options.json || c.decision != no_field) all["classes"] = class_names_of(model);
+  if (auto const cut = decision_rule_of(c).cut) all["cut"] = *cut;
   if (!model.decoder.layers.empty() && !model.decoder.rebuilds_input)
     all["targets"] = value_names_of(model);
   if (options.json) {

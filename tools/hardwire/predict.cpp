@@ -1,11 +1,10 @@
 #include "commands.hpp"
 #include "predict_rows.hpp"
+#include "text_cells.hpp"
 
 #include <hardwire/circuit/hex.hpp>
 #include <hardwire/io/hex_file.hpp>
 #include <hardwire/io/model_file.hpp>
-
-#include <csv.h>
 
 #include <memory>
 
@@ -39,19 +38,9 @@ void print_scores(saved_model const& model, dataset const& data) {
   });
 }
 
-/// A name as one cell, which a spreadsheet takes for text and not for a formula.
-std::string header_cell(std::string const& name) {
-  std::string text = printable(name);
-  if (text.find_first_of("=+-@") == 0 && !io::detail::parse_number(text)) text.insert(0, "'");
-  if (!text.empty() && text.find_first_of(",;\"") == text.npos) return text;
-  std::string quoted(csv_write(nullptr, 0, text.data(), text.size()), '\0');
-  csv_write(quoted.data(), quoted.size(), text.data(), text.size());
-  return quoted;
-}
-
 void print_values(saved_model const& model, dataset const& data) {
   std::vector<std::string> names = value_names_of(model);
-  std::ranges::transform(names, names.begin(), header_cell);
+  std::ranges::transform(names, names.begin(), csv_cell);
   fmt::print("{}\n", fmt::join(names, ","));
   for_each_values(model, data, [&](std::span<float const> values) {
     for (std::size_t first = 0; first < values.size(); first += names.size())
