@@ -32,6 +32,8 @@ add_ensembles(mnist_amigolut_logicnet_xs DEFAULT 2 ON_REQUEST 16)
 add_ensembles(hgcal_amigolut_logicnet_s ON_REQUEST 1 2 16)
 add_ensembles(hgcal_amigolut_polylut ON_REQUEST 2)
 
+hardwire_add_search(digits HEADER searches/digits.hpp GRID digits_grid)
+
 add_executable(emit_rtl emit_rtl.cpp)
 target_link_libraries(emit_rtl PRIVATE hardwire::rtl)
 

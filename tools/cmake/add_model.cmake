@@ -3,6 +3,10 @@
 # Adds the programs train_<name> and emit_<name> for the model <type>, which HEADER declares.
 # emit_<name> is built from the header that `train_<name> --header` writes. That is looked for at
 # WEIGHTS, by default <name>_weights.hpp beside HEADER; until it exists, emit_<name> says so.
+#
+# hardwire_add_search(<name> HEADER <file> GRID <grid> [EXCLUDE_FROM_ALL])
+#
+# Adds the program search_<name>, which trains and ranks the types of <grid>. HEADER declares it.
 
 include_guard(GLOBAL)
 
@@ -15,7 +19,7 @@ function(_hardwire_add_driver kind source)
   endif()
   foreach(library IN LISTS ARGN)
     if(NOT TARGET ${library})
-      message(FATAL_ERROR "hardwire_add_model needs ${library}, but a library that it uses was not "
+      message(FATAL_ERROR "hardwire's programs need ${library}, but a library that it uses was not "
         "found. On Debian or Ubuntu, install libfmt-dev, nlohmann-json3-dev, libtbb-dev, "
         "zlib1g-dev, libzip-dev, libcsv-dev, liblemon-dev and pkg-config.")
     endif()
@@ -37,20 +41,32 @@ function(_hardwire_add_driver kind source)
   endif()
 endfunction()
 
+function(_hardwire_add_train_driver)
+  _hardwire_add_driver(train train.cpp hardwire::train hardwire::io hardwire::emd)
+endfunction()
+
+# Checks the caller's name and HEADER, and sets its header and drivers.
+function(_hardwire_check_arguments caller)
+  if(NOT name MATCHES "^[A-Za-z](_?[A-Za-z0-9])*$")
+    message(FATAL_ERROR "${caller}: the name \"${name}\" is also used in C++ and Verilog, "
+      "so it must be letters and digits, a letter first, with single underscores between")
+  endif()
+  cmake_path(ABSOLUTE_PATH arg_HEADER NORMALIZE OUTPUT_VARIABLE header)
+  if(NOT EXISTS "${header}")
+    message(FATAL_ERROR "${caller}: ${header} does not exist")
+  endif()
+  cmake_path(SET drivers NORMALIZE "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/../driver")
+  set(header "${header}" PARENT_SCOPE)
+  set(drivers "${drivers}" PARENT_SCOPE)
+endfunction()
+
 function(hardwire_add_model name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "EXCLUDE_FROM_ALL" "HEADER;TYPE;WEIGHTS" "")
   if(NOT DEFINED arg_HEADER OR NOT DEFINED arg_TYPE OR arg_UNPARSED_ARGUMENTS)
     message(FATAL_ERROR "usage: hardwire_add_model(<name> HEADER <file> TYPE <type> "
       "[WEIGHTS <file>] [EXCLUDE_FROM_ALL])")
   endif()
-  if(NOT name MATCHES "^[A-Za-z](_?[A-Za-z0-9])*$")
-    message(FATAL_ERROR "hardwire_add_model: the name \"${name}\" is also used in C++ and Verilog, "
-      "so it must be letters and digits, a letter first, with single underscores between")
-  endif()
-  cmake_path(ABSOLUTE_PATH arg_HEADER NORMALIZE OUTPUT_VARIABLE header)
-  if(NOT EXISTS "${header}")
-    message(FATAL_ERROR "hardwire_add_model: ${header} does not exist")
-  endif()
+  _hardwire_check_arguments(hardwire_add_model)
   if(DEFINED arg_WEIGHTS)
     cmake_path(ABSOLUTE_PATH arg_WEIGHTS NORMALIZE OUTPUT_VARIABLE weights)
   else()
@@ -61,8 +77,7 @@ function(hardwire_add_model name)
   string(REGEX REPLACE "([[*?])" "[\\1]" pattern "${weights}")
   file(GLOB HARDWIRE_IS_TRAINED CONFIGURE_DEPENDS "${pattern}")
 
-  cmake_path(SET drivers NORMALIZE "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/../driver")
-  _hardwire_add_driver(train train.cpp hardwire::train hardwire::io hardwire::emd)
+  _hardwire_add_train_driver()
   _hardwire_add_driver(emit model_entry_emit.cpp hardwire::rtl)
 
   foreach(kind IN ITEMS train emit)
@@ -72,4 +87,32 @@ function(hardwire_add_model name)
     target_link_libraries(${kind}_${name} PRIVATE hardwire_${kind}_driver)
     set_target_properties(${kind}_${name} PROPERTIES EXCLUDE_FROM_ALL ${arg_EXCLUDE_FROM_ALL})
   endforeach()
+endfunction()
+
+function(hardwire_add_search name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "EXCLUDE_FROM_ALL" "HEADER;GRID" "")
+  if(NOT DEFINED arg_HEADER OR NOT DEFINED arg_GRID OR arg_UNPARSED_ARGUMENTS)
+    message(FATAL_ERROR
+      "usage: hardwire_add_search(<name> HEADER <file> GRID <grid> [EXCLUDE_FROM_ALL])")
+  endif()
+  _hardwire_check_arguments(hardwire_add_search)
+
+  # The first search joins the trainers' unit, so that training is still compiled once. It starts
+  # gnuplot through Boost.Process.
+  _hardwire_add_train_driver()
+  get_target_property(sources hardwire_train_driver SOURCES)
+  if(NOT "${drivers}/search.cpp" IN_LIST sources)
+    find_package(Boost 1.74 CONFIG REQUIRED COMPONENTS filesystem)
+    find_package(Threads REQUIRED)
+    target_sources(hardwire_train_driver PRIVATE "${drivers}/search.cpp")
+    target_include_directories(hardwire_train_driver PRIVATE "${drivers}/..")
+    target_link_libraries(hardwire_train_driver PRIVATE Boost::filesystem Threads::Threads)
+    set_target_properties(hardwire_train_driver PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+  endif()
+
+  set(unit "${CMAKE_CURRENT_BINARY_DIR}/generated/search_${name}.cpp")
+  configure_file("${drivers}/search_entry.cpp.in" "${unit}" @ONLY)
+  add_executable(search_${name} "${unit}")
+  target_link_libraries(search_${name} PRIVATE hardwire_train_driver)
+  set_target_properties(search_${name} PROPERTIES EXCLUDE_FROM_ALL ${arg_EXCLUDE_FROM_ALL})
 endfunction()
