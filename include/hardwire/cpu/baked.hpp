@@ -32,23 +32,32 @@ struct draft_chunks {
 inline namespace HWY_NAMESPACE {
 
 /// The compile-time counterpart of `interpreter`.
-template <circuit const& Core>
+template <circuit const& Core, std::size_t MaxUnrolledGates>
 class unrolled {
   static_assert(!find_fault(Core), "hardwire: this circuit is malformed; find_fault() says why");
 
   struct drafts {
     basic_program<draft_array> steps;
     draft_chunks chunks;
+    draft_array<packed_gate> packed;
   };
 
   static constexpr drafts make_drafts() {
-    owned_program planned = plan(Core, shuffle_lanes, gate_order::depth_first);
-    chunked_program const chunks = chunk(view_of(planned));
+    owned_program planned = plan(Core, shuffle_lanes, MaxUnrolledGates);
+    chunked_program chunks;
+    buffer<packed_gate> packed;
+    if (planned.sizes.is_interpreted) {
+      packed.reserve(planned.gates.count);
+      for (gate const& g : planned.gates) packed.items[packed.count++] = pack(g);
+    } else {
+      chunks = chunk(view_of(planned));
+    }
     planned.gates.count = 0;
     return {
         convert_arrays<draft_array>(
             planned, []<class T>(buffer<T> const& array) { return draft_array<T>(array.span()); }),
-        {draft_array<gate>(chunks.gates.span()), draft_array<block_step>(chunks.steps.span())}};
+        {draft_array<gate>(chunks.gates.span()), draft_array<block_step>(chunks.steps.span())},
+        draft_array<packed_gate>(packed.span())};
   }
 
  public:
@@ -62,6 +71,7 @@ class unrolled {
 
   using drafted = basic_program<draft_array>;
   static constexpr program planned{.sizes = draft.steps.sizes,
+                                   .block_steps = exact<&drafted::block_steps>.span(),
                                    .slots = exact<&drafted::slots>.span(),
                                    .row_steps = exact<&drafted::row_steps>.span(),
                                    .terms = exact<&drafted::terms>.span(),
@@ -103,7 +113,13 @@ class unrolled {
  public:
   static constexpr program const& steps() { return planned; }
   static void run_block(std::uint8_t* scratch) {
-    run_block_steps(scratch, std::make_index_sequence<draft.chunks.steps.count>{});
+    if constexpr (planned.sizes.is_interpreted) {
+      static constexpr hardwire::detail::fixed_buffer<packed_gate, draft.packed.count> gates(
+          draft.packed.span());
+      interpret_block(planned, gates.items, Core.words.data(), scratch);
+    } else {
+      run_block_steps(scratch, std::make_index_sequence<draft.chunks.steps.count>{});
+    }
   }
   static void run_row(std::uint8_t* state, bool decision_only) {
     decision_only ? run_row_steps<planned.sizes.decision_steps>(state)
@@ -133,9 +149,12 @@ inline namespace HWY_NAMESPACE {
 /// uses no heap, and any number of threads may call it at once.
 ///
 /// Codes are row-major. A code too large for its input is read as the largest that fits.
-template <circuit const& Core>
+///
+/// A longer list than `MaxUnrolledGates` stays a constant list, which a loop runs. Far past the
+/// default, g++'s time to unroll it grows with the square of its length.
+template <circuit const& Core, std::size_t MaxUnrolledGates = 65'536>
 class baked {
-  using runner = detail::unrolled<Core>;
+  using runner = detail::unrolled<Core, MaxUnrolledGates>;
 
  public:
   static constexpr std::size_t scratch_bytes = runner::steps().sizes.scratch_bytes();

@@ -88,7 +88,7 @@ inline void interpret_block(program const& p, packed_gate const* gates, std::uin
       continue;
     }
     packed_gate const* const first = gates + step.first;
-    switch (p.gates[step.first].kind) {
+    switch (static_cast<gate_kind>(step.offset)) {
       case gate_kind::select:
         run_gates<gate_kind::select>(first, step.count, scratch);
         break;

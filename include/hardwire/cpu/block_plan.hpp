@@ -47,33 +47,39 @@ class slot_allocator {
   std::uint32_t total_ = discard + 1;
 };
 
-/// Straight-line code wants a gate next to those it reads, in registers. An interpreter passes
-/// every value through memory, and stalls unless they are far apart.
-enum class gate_order { depth_first, by_level };
+/// Sorts gates by their depth among themselves, then by kind. A counting sort, since it also runs
+/// in the compiler. `level` is zero for every net, before and after.
+constexpr void sort_window(gate* gates, std::size_t count, std::uint32_t* level) {
+  constexpr std::uint32_t kinds = 3;
+  buffer<gate> const unsorted({gates, count});
+  buffer<std::uint32_t> starts;
+  for (gate const& g : unsorted) {
+    std::uint32_t depth = level[g.a] > level[g.b] ? level[g.a] : level[g.b];
+    if (level[g.c] > depth) depth = level[g.c];
+    level[g.out] = ++depth;
+    if (starts.count <= kinds * depth + kinds) starts.resize(kinds * depth + kinds + 1);
+    ++starts.items[kinds * depth + static_cast<std::uint32_t>(g.kind) + 1];
+  }
+  for (std::size_t i = 1; i < starts.count; ++i) starts.items[i] += starts.items[i - 1];
+  for (gate const& g : unsorted) {
+    gates[starts.items[kinds * level[g.out] + static_cast<std::uint32_t>(g.kind)]++] = g;
+    level[g.out] = 0;
+  }
+}
 
-/// Sorts windows of gates by depth within the window, then by kind. A window's values fit L1.
+/// Straight-line code wants a gate next to those it reads, in registers. An interpreter passes
+/// every value through memory, and stalls unless they are far apart. Window by window, so that the
+/// values in flight fit L1.
 constexpr void sort_by_level(block_graph& graph) {
   constexpr std::size_t window = 1024;
   buffer<std::uint32_t> level(graph.list.nets);
-  buffer<std::uint64_t> keys;
-  buffer<gate> unsorted;
-  std::size_t call = 0;
-  for (std::size_t first = 0; first < graph.list.gates.count; first += keys.count) {
-    while (call < graph.calls.count && graph.calls[call].gates_before <= first) ++call;
+  std::size_t first = 0;
+  for (std::size_t call = 0; call <= graph.calls.count; ++call) {
     std::size_t const end =
         call < graph.calls.count ? graph.calls[call].gates_before : graph.list.gates.count;
-    unsorted.count = keys.count = 0;
-    unsorted.append(graph.list.gates.span().subspan(first, std::min(window, end - first)));
-    for (gate const& g : unsorted) {
-      level[g.out] = 1 + std::max({level[g.a], level[g.b], level[g.c]});
-      keys.push((std::uint64_t{level[g.out]} << 8 | static_cast<std::uint32_t>(g.kind)) << 32 |
-                keys.count);
-    }
-    std::sort(keys.begin(), keys.end());
-    for (std::size_t i = 0; i < keys.count; ++i) {
-      graph.list.gates[first + i] = unsorted[static_cast<std::uint32_t>(keys[i])];
-      level[unsorted[i].out] = 0;
-    }
+    for (; first < end; first += window)
+      sort_window(graph.list.gates.items + first, std::min(window, end - first), level.items);
+    first = end;
   }
 }
 
@@ -117,13 +123,14 @@ constexpr void place_values(block_graph& graph, slot_allocator& slots) {
 
 constexpr void append_gates(owned_program& p, gate const* g, gate const* end) {
   block_step* run = nullptr;
-  gate_kind kind{};
+
   for (; g != end; ++g) {
     if (g->out == slot_allocator::discard) continue;
-    if (run == nullptr || g->kind != kind) {
-      p.block_steps.push({.kind = kernel::gates, .first = p.gates.size()});
+    if (run == nullptr || static_cast<std::uint32_t>(g->kind) != run->offset) {
+      p.block_steps.push({.kind = kernel::gates,
+                          .first = p.gates.size(),
+                          .offset = static_cast<std::uint32_t>(g->kind)});
       run = p.block_steps.end() - 1;
-      kind = g->kind;
     }
     ++run->count;
     p.gates.items[p.gates.count++] = *g;
@@ -132,9 +139,10 @@ constexpr void append_gates(owned_program& p, gate const* g, gate const* end) {
 
 /// Plans a block of rows. `results` are the fields of `p.ports`.
 constexpr void plan_block(owned_program& p, circuit const& c, buffer<std::uint32_t> const& live,
-                          std::span<std::uint32_t const> results, gate_order order) {
+                          std::span<std::uint32_t const> results, std::size_t max_unrolled_gates) {
   block_graph graph(c, live);
-  if (order == gate_order::by_level) sort_by_level(graph);
+  p.sizes.is_interpreted = graph.list.gates.count > max_unrolled_gates;
+  if (p.sizes.is_interpreted) sort_by_level(graph);
   slot_allocator slots(graph.list.nets);
   p.slots.resize(std::size_t{p.sizes.planes} * c.inputs, slot_allocator::discard);
   for (std::size_t i = 0; i < results.size(); ++i) {

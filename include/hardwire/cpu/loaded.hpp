@@ -23,10 +23,11 @@ class interpreter {
  public:
   explicit interpreter(circuit const& c) {
     if (find_fault(c)) return;
-    owned_ = plan(c, shuffle_lanes, gate_order::by_level);
+    owned_ = plan(c, shuffle_lanes, /*max_unrolled_gates=*/0);
     tables_.assign(c.words.begin(), c.words.end());
     gates_.resize(owned_.gates.count);
     std::transform(owned_.gates.begin(), owned_.gates.end(), gates_.begin(), pack);
+    owned_.gates = {};
     steps_ = view_of(owned_);
     // Vectors that straddle cache lines would halve the one-row path's speed.
     shuffles_.resize(owned_.shuffles.count / 8 + 1);

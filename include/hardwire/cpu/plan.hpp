@@ -20,7 +20,9 @@ constexpr std::uint32_t rows_quicker_alone(owned_program const& p) {
 }
 
 /// The program of a well-formed circuit, for a target whose byte shuffles have `lanes` lanes.
-constexpr owned_program plan(circuit const& c, std::uint32_t lanes, gate_order order) {
+/// More gates than `max_unrolled_gates` are ordered for the interpreter.
+constexpr owned_program plan(circuit const& c, std::uint32_t lanes,
+                             std::size_t max_unrolled_gates) {
   owned_program p;
   p.sizes.inputs = c.inputs;
   p.sizes.outputs = static_cast<std::uint32_t>(c.outputs.size());
@@ -37,7 +39,7 @@ constexpr owned_program plan(circuit const& c, std::uint32_t lanes, gate_order o
     p.ports.push({.bits = c.fields[index].bits, .is_signed = c.fields[index].is_signed});
 
   auto const live = live_bits(c);
-  plan_block(p, c, live, results.span(), order);
+  plan_block(p, c, live, results.span(), max_unrolled_gates);
   plan_row(p, c, live, results.span(), lanes);
   p.sizes.few_rows = rows_quicker_alone(p);
   return p;

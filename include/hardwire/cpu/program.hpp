@@ -42,7 +42,8 @@ constexpr signature signature_of(kernel k) {
 /// One kernel call on a block.
 struct block_step {
   kernel kind;
-  /// A run of gates of one kind; for other kernels, the operands in `slots`, before the results.
+  /// A run of gates of the kind `offset`; for other kernels, the operands in `slots`, before the
+  /// results.
   std::uint32_t first;
   std::uint32_t count;
   std::uint32_t results;
@@ -102,6 +103,7 @@ struct program_sizes {
   std::uint32_t state_words = 0;
   std::uint32_t decision_steps = 0;  ///< Row steps past these serve only the other outputs.
   std::uint32_t few_rows = 0;        ///< Up to this many are quicker one by one than as a block.
+  bool is_interpreted = false;       ///< The gates are in order of level.
 
   /// One bit of every input for a block, before the transposition, with room to read past it.
   constexpr std::size_t plane_bytes() const { return (std::size_t{inputs} + 1) * slot_bytes; }
