@@ -22,6 +22,7 @@ struct thermometer_params {
   std::uint32_t thresholds = 1;
   hardwire::spacing spacing = spacing::gaussian;
   bool is_shared = false;  ///< One set of thresholds for all columns, as for an image's pixels.
+  bool moves_idle = true;  ///< Otherwise such thresholds are left out.
 };
 
 namespace detail {
@@ -79,14 +80,15 @@ inline std::vector<float> thermometer_thresholds(std::span<labelled_value const>
         cuts.emplace(static_cast<std::size_t>(above - sorted.begin()), at);
     }
   }
-  while (cuts.size() < params.thresholds) {
+  while (params.moves_idle && cuts.size() < params.thresholds) {
     std::size_t const cut = next_cut(sorted, cuts);
     if (cut == 0) break;
     cuts[cut] = threshold_at(sorted, cut);
   }
   std::vector<float> thresholds;
   for (auto const& cut : cuts) thresholds.push_back(cut.second);
-  for (std::size_t i = 0; !cuts.empty() && thresholds.size() < params.thresholds; ++i)
+  if (!params.moves_idle || cuts.empty()) return thresholds;
+  for (std::size_t i = 0; thresholds.size() < params.thresholds; ++i)
     thresholds.push_back(thresholds[i]);
   std::ranges::sort(thresholds);
   return thresholds;

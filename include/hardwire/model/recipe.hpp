@@ -31,8 +31,11 @@ struct recipe {
   /// For the same: permutations of the features, one after another, that turn a row into one as
   /// likely. Each adds a copy of the training rows, whose feature i is the row's `permutation[i]`.
   std::span<std::uint32_t const> symmetries{};
+  /// For a thermometer: whether a threshold that parts no values, or the same as another, is moved
+  /// to where it does. Otherwise its bit is always 0, which leaves small Bloom filters less full.
+  bool moves_idle_thresholds = true;
   /// For ULEEN, as are the rest: the share of filters' answers that each step leaves out.
-  float dropout = 0.2F;
+  float dropout = 0.1F;
   /// The share of each submodel's filters that is removed.
   float pruned = 0.3F;
   /// The share of the run that comes after the pruning.

@@ -16,8 +16,10 @@
 #include <hardwire/model/types.hpp>
 #include <hardwire/train/checkpoint.hpp>
 #include <hardwire/train/checks.hpp>
+#include <hardwire/train/cut.hpp>
 #include <hardwire/train/epochs.hpp>
 #include <hardwire/train/members.hpp>
+#include <hardwire/train/prepare_fit.hpp>
 #include <hardwire/train/refit.hpp>
 #include <hardwire/train/scores.hpp>
 #include <hardwire/train/targets.hpp>
@@ -29,6 +31,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <span>
 #include <string>
 #include <utility>
@@ -47,10 +50,12 @@ struct fit_params {
   std::function<double(std::span<float const>, std::span<float const>)> mean_distance;
   /// Applied in each fit to its training rows, once the validation rows are set aside.
   hardwire::balance balance = hardwire::balance::none;
+  /// For two classes: fixes the cut at this rate on the validation rows. See `set_cut`.
+  std::optional<double> false_positive_rate{};
 };
 
 struct fitted {
-  saved_model model;
+  saved_model model;  ///< Rows with text columns need `with_categories` to meet its encoder.
   owned_weights weights;
   train::curves curves;
   scores test;  ///< Empty unless test rows were given.
@@ -67,6 +72,7 @@ inline nlohmann::json to_json(recipe const& r) {
                      {"weight_decay", number(r.weight_decay)},
                      {"input_noise", number(r.input_noise)},
                      {"validation", number(r.validation)},
+                     {"moves_idle_thresholds", r.moves_idle_thresholds},
                      {"dropout", number(r.dropout)},
                      {"pruned", number(r.pruned)},
                      {"fine_tuning", number(r.fine_tuning)},
@@ -83,6 +89,7 @@ inline std::string describe(topology const& t, fit_params const& params, row_spl
   bool const classifies = t.task == task::classify;
   return nlohmann::json{{"recipe", to_json(used)},
                         {"seed", params.seed},
+                        {"balance", name_of(params.balance)},
                         {"parameters", trained_parameters(t)},
                         {"training_rows", rows.kept.size()},
                         {"validation_rows", rows.held_out.size()},
@@ -95,24 +102,35 @@ inline std::string describe(topology const& t, fit_params const& params, row_spl
       .dump();
 }
 
-/// Some rows of a data set.
-struct subset {
-  dataset const& data;
-  row_list rows;
-};
-
 inline owned_encoder encoder_for(topology const& t, recipe const& how, subset const& training) {
   if (t.is_weightless())
     return fit_thermometer(training.data, training.rows,
-                           {t.weightless.thresholds, t.weightless.spacing, how.image_width != 0});
+                           {t.weightless.thresholds, t.weightless.spacing, how.image_width != 0,
+                            how.moves_idle_thresholds});
   if (t.rebuilds_shares()) return share_encoder(t.features, t.feature_bits, t.scaling);
   return fit_encoder(training.data, training.rows, t.feature_bits, t.scaling);
 }
 
-inline coded_rows encode_part(topology const& t, encoder const& e, subset const& part) {
-  coded_rows coded = encode_rows(e, part.data, part.rows);
+/// Rows that have other numbers for their categories are first brought to the model's.
+inline coded_rows encode_part(topology const& t, saved_model const& model, subset const& part) {
+  encoder const e = model.encoder.view();
+  coded_rows coded;
+  if (part.data.categories == model.categories) {
+    coded = encode_rows(e, part.data, part.rows);
+  } else {
+    dataset const own = with_categories(select_rows(part.data, part.rows), model.categories);
+    coded = encode_rows(e, own, all_rows(own));
+  }
   coded.targets = targets_of(t, part.data, part.rows);
   return coded;
+}
+
+inline void check_params(topology const& t, fit_params const& params) {
+  check_recipe(t, params.recipe);
+  if (params.balance != balance::none && t.task != task::classify)
+    throw error("only a classifier has classes to balance; leave out --balance");
+  if (params.false_positive_rate)
+    check_cut(t.task == task::classify ? t.outputs() : 0, *params.false_positive_rate);
 }
 
 inline std::vector<std::int32_t> outputs_on(saved_model const& model, coded_rows const& rows) {
@@ -151,18 +169,27 @@ inline fitted fit_rows(topology const& t, subset const& given, subset const& tes
                        fit_params const& params, callbacks const& tell) {
   dataset const& data = given.data;
   generator const random{params.seed};
-  row_split const rows = split_rows(data, given.rows, params.recipe.validation, random.fork(0));
+  fit_rows_apart const rows(given, params.recipe.validation, params.balance, random);
+  if (rows.split().kept.empty())
+    throw error("a fit has no row of a weight above 0; give more rows a weight");
   fitted result{.model = {.name = params.name,
-                          .encoder = encoder_for(t, params.recipe, {data, rows.kept}),
+                          .encoder = encoder_for(t, params.recipe, rows.for_encoder()),
                           .column_names = data.column_names,
                           .label_name = data.label_name,
                           .class_names = data.class_names,
-                          .label_position = data.label_position}};
+                          .label_position = data.label_position,
+                          .categories = rows.categories(),
+                          .skipped_columns = data.skipped_columns}};
   saved_model& model = result.model;
-  encoder const e = model.encoder.view();
-  coded_parts const coded{
-      with_symmetries(encode_part(t, e, {data, rows.kept}), params.recipe.symmetries),
-      encode_part(t, e, {data, rows.held_out}), encode_part(t, e, test)};
+  coded_parts coded{
+      with_symmetries(encode_part(t, model, rows.training()), params.recipe.symmetries),
+      encode_part(t, model, rows.validation()), encode_part(t, model, test)};
+  rows.weigh_classes(coded.validation);
+  if (params.false_positive_rate) {
+    auto const positives =
+        static_cast<std::size_t>(std::ranges::count(coded.validation.labels, 1U));
+    check_cut_rows(coded.validation.rows() - positives, positives, *params.false_positive_rate);
+  }
   training_job const job{t, coded, params.recipe, random, params.resume_from, tell};
   trained_network trained = t.is_weightless() ? train_weightless(job) : train_members(job);
   result.curves = std::move(trained.curves);
@@ -170,7 +197,7 @@ inline fitted fit_rows(topology const& t, subset const& given, subset const& tes
   model.core = lower(t, result.weights.view());
   model.arrays = {{"wiring", flat_array(result.weights.wiring)},
                   {"parameters", flat_array(result.weights.parameters)}};
-  model.training = describe(t, params, rows, result.curves);
+  model.training = describe(t, params, rows.split(), result.curves);
 
   if (t.task != task::classify) {
     if (t.task == task::regress) {
@@ -181,6 +208,7 @@ inline fitted fit_rows(topology const& t, subset const& given, subset const& tes
     result.test.errors = errors_on(model, coded.test, params);
     return result;
   }
+  if (params.false_positive_rate) set_cut(model, coded.validation, *params.false_positive_rate);
   std::vector<std::uint32_t> frozen(coded.test.rows());
   if (!frozen.empty()) cpu::loaded(model.core.view()).predict(coded.test.codes, frozen);
   result.test = {count_matches(frozen, coded.test.labels),
@@ -198,7 +226,7 @@ inline tbb::task_arena arena_for(fit_params const& params) {
 /// Trains on `data`, less the validation rows that it sets aside, and freezes the result.
 inline fitted fit(topology const& t, dataset const& data, fit_params const& params = {},
                   callbacks const& tell = {}) {
-  check_recipe(t, params.recipe);
+  detail::check_params(t, params);
   check_training_data(t, data);
   return detail::arena_for(params).execute(
       [&] { return detail::fit_rows(t, {data, all_rows(data)}, {data, {}}, params, tell); });
