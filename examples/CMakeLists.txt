@@ -14,6 +14,16 @@ foreach(model IN ITEMS jsc_amigolut_neuralut_s_32 jsc_amigolut_polylut_xxs_4
     WEIGHTS trained/${model}_weights.hpp EXCLUDE_FROM_ALL)
 endforeach()
 
+foreach(model IN ITEMS mnist_bthowen_small mnist_uleen_s)
+  hardwire_add_model(${model} HEADER models/${model}.hpp TYPE ${model}
+    WEIGHTS trained/${model}_weights.hpp)
+endforeach()
+
+foreach(model IN ITEMS mnist_uleen_m mnist_uleen_l)
+  hardwire_add_model(${model} HEADER models/${model}.hpp TYPE ${model}
+    WEIGHTS trained/${model}_weights.hpp EXCLUDE_FROM_ALL)
+endforeach()
+
 # One template in models/<family>.hpp, at each of these ensemble sizes.
 function(add_ensembles family)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "DEFAULT;ON_REQUEST")
