@@ -108,7 +108,6 @@ TEST_CASE("bad or ambiguous input is refused with its place and cause") {
       {"", "is empty"},
       {"a,b,kind\n", "no rows"},
       {"a,b\r\n\r\n1,x\r\noops,y\r\n2,y\r\n3,y\r\n", "a.csv:4: column 1 (\"a\") holds \"oops\""},
-      {"a,sex,kind\n1,m,0\n2,f,1\n", "a.csv:2: column 2 (\"sex\")"},
       {"1,oops,x\n1,2,y\n1,2,x\n", "a.csv:1: column 2"},
       {"1,2,x\n1,y\n1,2,y\n1,2,x\n", "a.csv:2: the row has 2 cells"},
       {"1,x\n1,2,y\n1,2,y\n1,2,x\n", "a.csv:1: the row has 2 cells"},
@@ -171,13 +170,13 @@ TEST_CASE("training asks for the label where the first column is the likelier on
       training_csv(rows_of([](int i) { return fmt::format("{},7,{:d}", i % 2, i < 9); })));
 }
 
-TEST_CASE("training refuses a column whose spread a float loses, and no other") {
+TEST_CASE("training leaves out a column whose spread a float loses, and no other") {
   auto const times = [](long step, std::string const& first_row = "") {
     return training_csv("t,label\n" + first_row + rows_of([&](int i) {
                           return fmt::format("{},{}", 1'700'000'000 + step * i, i % 2);
                         }));
   };
-  CHECK_THROWS_WITH(times(1), ContainsSubstring("(\"t\") varies too little") &&
+  CHECK_THROWS_WITH(times(1), ContainsSubstring("(\"t\"): varies too little") &&
                                   ContainsSubstring("subtract an offset"));
   CHECK_THROWS_WITH(times(1, "-1,0\n"), ContainsSubstring("subtract an offset"));
   CHECK_NOTHROW(times(0));
@@ -253,6 +252,7 @@ TEST_CASE("public data sets read as their publishers describe them", "[data]") {
   check("higgs/raw/binary.test", "first", 500, 28, 228);
   CHECK_THROWS_WITH(hw::io::read_training_data(root / "higgs/raw/binary.test"),
                     ContainsSubstring("--label"));
-  CHECK_THROWS_WITH(hw::io::read_training_data(root / "titanic/train.csv", {.label = "Survived"}),
-                    ContainsSubstring(":2: column 4 (\"Name\")"));
+  check("titanic/train.csv", "Survived", 891, 7, 549);
+  check("unsw_nb15/UNSW_NB15_training-set.csv.gz", "", 82332, 42, 37000);
+  check("bot_iot/Data_exfiltration.csv", "attack", 142, 32, 24);
 }

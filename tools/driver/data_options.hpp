@@ -1,6 +1,7 @@
 #pragma once
 
 #include "command_line.hpp"
+#include "data_options_report.hpp"
 
 #include <hardwire/io/read_dataset.hpp>
 #include <hardwire/model/preparation.hpp>
@@ -109,13 +110,14 @@ inline void add_data_options(CLI::App& app, data_options& given) {
 
 /// Reads and prepares the rows for a model, and says on standard error what was left out.
 inline io::training_data read_prepared(topology const& t, data_options const& given) {
-  auto data = io::read_training_data(given.data, {.label = std::string(given.chosen().label),
-                                                  .unlabelled = t.task == task::autoencode,
-                                                  .regression = t.task == task::regress});
+  auto data = io::read_prepared(given.data, given.chosen(), t.task, given.test);
+  print_report(data.report);
+  if (data.train.columns != t.features && !data.report.columns.empty())
+    throw error(fmt::format(
+        "the training data has {} feature columns, but the model takes {}. It would use {}. Change "
+        "which with --drop, --keep or --text, or change the count in the model's type",
+        data.train.columns, t.features, list_of(columns_where(data.report, io::is_used))));
   train::check_training_data(t, data.train);
-  if (!given.test.empty())
-    data.test = io::read_dataset(given.test, io::schema_of(data.train),
-                                 {.unlabelled = t.task == task::autoencode});
   return data;
 }
 

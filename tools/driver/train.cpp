@@ -1,5 +1,6 @@
 // The main of every train_<model>.
 #include "command_line.hpp"
+#include "data_options.hpp"
 #include "model_entry.hpp"
 #include "train_checkpoint.hpp"
 #include "train_progress.hpp"
@@ -30,9 +31,7 @@ namespace {
 namespace fs = std::filesystem;
 
 struct options {
-  std::string data;
-  std::string test;
-  std::string label;
+  data_options rows;
   std::string positions;
   std::string out;
   std::string header;
@@ -63,21 +62,28 @@ void print_scores(train::scores const& total, std::string const& source) {
   fmt::print("rmse {:.4g}, mae {:.4g}, r2 {:.4f} {}\n", e.rmse, e.mae, e.r2, source);
 }
 
-void print_result(train::assessed const& run, options const& given, double seconds) {
+void print_result(train::assessed const& run, options const& given,
+                  io::preparation_report const& report, double seconds) {
   auto const training = nlohmann::json::parse(run.fit.model.training);
   if (given.json) {
-    nlohmann::json all = train::summary(run);
-    for (char const* key : {"seed", "training_rows", "validation_rows", "chosen_epoch"})
+    figures all = train::summary(run);
+    for (char const* key : {"seed", "training_rows", "validation_rows", "chosen_epoch", "balance"})
       all[key] = training[key];
     all["model"] = given.params.name;
     all["epochs"] = training["recipe"]["epochs"];
     all["seconds"] = seconds;
-    fmt::print("{}\n", all.dump());
+    if (training.contains("cut")) all["cut"] = training["cut"];
+    all.update(figures_of(report));
+    print_figures(all, true);
     return;
   }
   fmt::print("{}: epoch {} of a fit on {} rows, with {} more for validation, in {:.1f} s\n",
              given.out, run.fit.curves.chosen_epoch, training["training_rows"].get<std::size_t>(),
              training["validation_rows"].get<std::size_t>(), seconds);
+  if (auto const cut = training.find("cut"); cut != training.end())
+    fmt::print("cut at {:.2f}% false positives and {:.2f}% recall on the validation rows\n",
+               100 * cut->at("validation_false_positive_rate").get<double>(),
+               100 * cut->at("validation_recall").get<double>());
   std::size_t const samples = run.total.frozen.samples + run.total.errors.samples;
   if (samples == 0) {
     fmt::print("no score: there are too few distinct rows to hold any out\n");
@@ -94,20 +100,18 @@ void print_result(train::assessed const& run, options const& given, double secon
 }
 
 std::string goal_of(topology const& t, dataset const& data) {
-  if (t.task == task::classify) return fmt::format("in {} classes", data.class_names.size());
+  if (t.task == task::classify)
+    return fmt::format(
+        "in {} classes{}", data.class_names.size(),
+        data.label_name.empty() ? "" : " of " + io::detail::in_quotes(data.label_name));
   if (t.task == task::regress) return fmt::format("for {} targets", t.targets());
   return fmt::format("to rebuild them from {} values", t.outputs());
 }
 
 void train_model(topology const& t, options given) {
   auto const start = std::chrono::steady_clock::now();
-  auto data = io::read_training_data(given.data, {.label = given.label,
-                                                  .unlabelled = t.task == task::autoencode,
-                                                  .regression = t.task == task::regress});
-  train::check_training_data(t, data.train);
-  if (!given.test.empty())
-    data.test = io::read_dataset(given.test, io::schema_of(data.train),
-                                 {.unlabelled = t.task == task::autoencode});
+  auto const data = read_prepared(t, given.rows);
+  given.params.balance = given.rows.chosen().balance;
   // A checkpoint holds finished fits' scores, which depend on the positions.
   std::uint64_t identity = train::run_identity(t, data.train, given.params);
   if (!given.positions.empty()) {
@@ -119,9 +123,9 @@ void train_model(topology const& t, options given) {
                      .fork(std::bit_cast<std::uint64_t>(y))
                      .next();
   }
-  prepare_output(given.out, {given.data, given.test, given.positions});
+  prepare_output(given.out, {given.rows.data, given.rows.test, given.positions});
   if (!given.header.empty())
-    prepare_output(given.header, {given.data, given.test, given.positions, given.out});
+    prepare_output(given.header, {given.rows.data, given.rows.test, given.positions, given.out});
 
   checkpoint_file checkpoint(given.out + ".checkpoint", identity);
   given.params.resume_from = checkpoint.read();
@@ -139,7 +143,7 @@ void train_model(topology const& t, options given) {
   if (!given.header.empty())
     io::export_header(run.fit.model, t, run.fit.weights.view(), given.header);
   checkpoint.remove();
-  print_result(run, given,
+  print_result(run, given, data.report,
                std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
 }
 
@@ -148,19 +152,15 @@ void train_model(topology const& t, options given) {
 int train_main(model_entry const& model, int argc, char** argv) {
   CLI::App app(fmt::format("Trains {}, and scores its frozen circuit on held-out rows", model.name),
                fmt::format("train_{}", model.name));
-  options given{.params = {.name = std::string(model.name), .recipe = model.recipe}};
+  options given{.rows = {model.preparation},
+                .params = {.name = std::string(model.name), .recipe = model.recipe}};
   train::fit_params& params = given.params;
-  app.add_option("--data", given.data, "A CSV file, plain or gzipped, or a folder of idx files")
-      ->type_name("PATH")
-      ->required();
+  add_data_options(app, given.rows);
   app.add_option("--out", given.out, "The model file to write")->type_name("MODEL.npz")->required();
-  app.add_option("--test", given.test,
-                 "Rows to score on; without them, parts of --data are held out")
-      ->type_name("PATH");
-  app.add_option("--label", given.label,
-                 "The column that holds the class, a regressor's targets as a,b,c, or a column "
-                 "that an autoencoder is to leave out")
-      ->type_name("COLUMN");
+  if (model.topology.task == task::classify)
+    app.add_option("--false-positive-rate", params.false_positive_rate,
+                   "For two classes: fix the cut at this rate on the validation rows, as 0.01")
+        ->type_name("RATE");
   if (model.topology.task == task::autoencode)
     app.add_option("--positions", given.positions,
                    "A CSV file of cell,x,y, to score by the earth mover's distance")

@@ -2,12 +2,16 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
 namespace hardwire {
+
+/// For each text column, its categories. A cell's value is its category's place in the list.
+using category_map = std::map<std::size_t, std::vector<std::string>>;
 
 /// Rows of raw features in memory, with their classes or their targets.
 struct dataset {
@@ -21,6 +25,9 @@ struct dataset {
   std::vector<float> targets;  ///< For regression: row-major, one value a target name; or empty.
   std::vector<std::string> target_names;
   std::vector<std::size_t> target_positions;  ///< Among the features and targets of its file.
+  std::vector<double> weights{};  ///< How much each row counts in training; empty where all alike.
+  category_map categories{};
+  std::vector<std::size_t> skipped_columns{};  ///< The places of its file's other columns, from 0.
 
   std::size_t rows() const { return columns == 0 ? 0 : values.size() / columns; }
   std::span<float const> row(std::size_t index) const {

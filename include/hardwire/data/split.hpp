@@ -10,6 +10,7 @@
 #include <cstdint>
 #include <numeric>
 #include <span>
+#include <tuple>
 #include <unordered_map>
 #include <utility>
 #include <vector>
@@ -33,6 +34,24 @@ inline std::uint64_t row_hash(std::span<float const> row) {
     hash = std::rotl((hash ^ bits) * 0x9e3779b97f4a7c15, 29);
   }
   return generator{hash}.next();
+}
+
+inline std::vector<std::uint64_t> row_hashes(dataset const& data) {
+  std::vector<std::uint64_t> hashes(data.rows());
+  for (std::size_t row = 0; row < hashes.size(); ++row) hashes[row] = row_hash(data.row(row));
+  return hashes;
+}
+
+/// Likewise, of some features alone.
+inline std::vector<std::uint64_t> row_hashes(dataset const& data,
+                                             std::span<std::size_t const> features) {
+  std::vector<std::uint64_t> hashes(data.rows());
+  std::vector<float> cells(features.size());
+  for (std::size_t row = 0; row < hashes.size(); ++row) {
+    for (std::size_t i = 0; i < cells.size(); ++i) cells[i] = data.row(row)[features[i]];
+    hashes[row] = row_hash(cells);
+  }
+  return hashes;
 }
 
 struct row_split {
@@ -103,10 +122,47 @@ inline row_split split_rows(dataset const& data, row_list rows, float share, gen
   return folds(data, std::move(rows), count, random).hold_out(0);
 }
 
+/// Holds out `share` of each class, but never all of one. `keys` has one for each row of the data,
+/// such as `row_hashes` gives, and rows of one key stay together. The keys and the seed decide, so
+/// the order of the rows plays no part, and a few rows more or less move few others.
+inline row_split stratified_split(dataset const& data, std::span<std::uint32_t const> rows,
+                                  std::span<std::uint64_t const> keys, double share,
+                                  std::uint64_t seed) {
+  std::vector<std::tuple<std::uint64_t, std::uint32_t, std::uint32_t>> lots;
+  std::vector<double> wanted(std::max<std::size_t>(1, data.class_names.size()));
+  std::vector<std::size_t> left(wanted.size());
+  for (std::uint32_t const row : rows) {
+    std::uint32_t const label = data.labels.empty() ? 0 : data.labels[row];
+    lots.emplace_back(generator{seed}.fork(keys[row]).next(), label, row);
+    wanted[label] += share;
+    ++left[label];
+  }
+  std::ranges::sort(lots);
+  row_split split;
+  for (auto first = lots.begin(), end = first; first != lots.end(); first = end) {
+    end = std::find_if(first, lots.end(),
+                       [&](auto const& lot) { return std::get<0>(lot) != std::get<0>(*first); });
+    bool fits = true;
+    for (auto run = first, next = first; run != end; run = next) {
+      std::uint32_t const label = std::get<1>(*run);
+      next = std::find_if(run, end, [&](auto const& lot) { return std::get<1>(lot) != label; });
+      auto const size = static_cast<std::size_t>(next - run);
+      fits = fits && size < left[label] && static_cast<double>(size) < wanted[label] + 0.5;
+    }
+    for (auto const& [lot, label, row] : std::span(first, end)) {
+      (fits ? split.held_out : split.kept).push_back(row);
+      wanted[label] -= fits ? 1 : 0;
+      left[label] -= fits ? 1 : 0;
+    }
+  }
+  std::ranges::sort(split.kept);
+  std::ranges::sort(split.held_out);
+  return split;
+}
+
 /// The rows of `test` whose features occur nowhere in `training`.
 inline row_list unseen_rows(dataset const& test, dataset const& training) {
-  std::vector<std::uint64_t> seen(training.rows());
-  for (std::size_t row = 0; row < seen.size(); ++row) seen[row] = row_hash(training.row(row));
+  std::vector<std::uint64_t> seen = row_hashes(training);
   std::sort(seen.begin(), seen.end());
   row_list rows = all_rows(test);
   std::erase_if(rows, [&](std::uint32_t row) {

@@ -82,6 +82,18 @@ inline void align_classes(dataset& data, std::vector<std::string> known) {
   data.class_names = std::move(known);
 }
 
+/// Leaves the classes that rows have, in the order that they first appear.
+inline void forget_absent_classes(dataset& data) {
+  std::vector<std::string> names;
+  std::map<std::uint32_t, std::uint32_t> renumbered;
+  for (std::uint32_t& label : data.labels) {
+    auto const [place, is_new] = renumbered.try_emplace(label, names.size());
+    if (is_new) names.push_back(data.class_names[label]);
+    label = place->second;
+  }
+  data.class_names = std::move(names);
+}
+
 /// Numbers first and by value, then text by bytes: the order of the rows plays no part.
 inline void sort_classes(dataset& data) {
   std::vector<std::string> names = data.class_names;

@@ -2,6 +2,7 @@
 
 #include <hardwire/circuit/error.hpp>
 #include <hardwire/io/cells.hpp>
+#include <hardwire/io/csv_checks.hpp>
 #include <hardwire/io/csv_layout.hpp>
 #include <hardwire/io/schema.hpp>
 
@@ -24,6 +25,7 @@ struct column_plan {
       presumed_label;  ///< Known by position alone: checked even if not read.
   std::vector<std::size_t> targets;
   bool may_start_with_index = false;  ///< A row index would pass for a feature, by the width alone.
+  std::optional<std::size_t> weights{};
 };
 
 inline std::string column_in_words(csv_layout const& layout, std::size_t column) {
@@ -61,17 +63,18 @@ inline std::optional<std::size_t> column_named(std::string const& file, csv_layo
   return only_column(file, layout, [&](auto const& n) { return folded(n) == folded(name); });
 }
 
-/// The column that --label means: a name, a position from 1, "first" or "last".
-inline std::size_t chosen_label(std::string const& file, csv_layout const& layout,
-                                std::string const& label) {
+/// The column that an option means: a name, a position from 1, "first" or "last".
+inline std::size_t chosen_column(std::string const& file, csv_layout const& layout,
+                                 std::string const& label, std::string_view option = "--label") {
   if (auto const named = column_named(file, layout, label)) return *named;
   if (folded(label) == "first") return layout.margin;
   if (folded(label) == "last") return layout.width - 1;
   if (auto const position = parse_count(label); position >= 1U && position <= layout.width)
     return *position - 1;
-  throw error(fmt::format("{}: there is no column {}; give --label {}a position from 1 to {}", file,
-                          in_quotes(label), layout.names.empty() ? "" : "a name in the header or ",
-                          layout.width));
+  throw error(fmt::format("{}: there is no column {}; give {} {}a position from 1 to {}{}", file,
+                          in_quotes(label), option,
+                          layout.names.empty() ? "" : "a name in the header or ", layout.width,
+                          option == "--label" ? "" : ", or none"));
 }
 
 inline std::size_t default_label(std::string const& file, csv_layout const& layout) {
@@ -133,18 +136,59 @@ inline error wrong_width(std::string const& file, std::size_t found, std::size_t
                            file, found, wanted, wanted + 1));
 }
 
+/// Whether most filled cells at the top of a column are classes of the model.
+inline bool holds_classes(csv_layout const& layout, std::size_t column, schema const& wanted) {
+  label_watch watch(wanted.class_names);
+  for (csv_row const& row : layout.sample) watch.add(row[column]);
+  return !watch.is_mostly_strange();
+}
+
+/// The columns of a file that is matched by position, less those that training left out. It has
+/// all of those or none. `answers` are the rising places of the label or targets among the rest.
+inline std::vector<std::size_t> unskipped_columns(std::string const& file, csv_layout const& layout,
+                                                  schema const& wanted,
+                                                  std::vector<std::size_t> const& answers) {
+  std::vector<std::size_t> columns = all_columns_but(layout, {}).features;
+  auto const& skipped = wanted.skipped_columns;
+  std::size_t const whole = wanted.columns + answers.size() + skipped.size();
+  bool const has_answers = columns.size() == whole;
+  if (skipped.empty() || (!has_answers && columns.size() != whole - answers.size())) return columns;
+  if (!has_answers && skipped.size() == answers.size()) {
+    if (only_column(file, layout, is_label_name)) return columns;
+    if (wanted.class_names.empty() || holds_classes(layout, columns[answers[0]], wanted))
+      throw error(fmt::format(
+          "{}: rows of {} columns could lack the answers, or the columns that training left out; "
+          "give all {} columns of the training file, or only the model's {}",
+          file, columns.size(), whole, wanted.columns));
+  }
+  std::vector<std::size_t> kept;
+  auto next = columns.begin();
+  for (std::size_t place = 0, among_read = 0; place < whole && next != columns.end(); ++place) {
+    if (std::ranges::binary_search(skipped, place))
+      ++next;
+    else if (!std::ranges::binary_search(answers, among_read++) || has_answers)
+      kept.push_back(*next++);
+  }
+  return kept;
+}
+
 inline column_plan match_columns(std::string const& file, csv_layout const& layout,
                                  schema const& wanted) {
   if (!layout.names.empty() && !wanted.column_names.empty())
     return match_by_name(file, layout, wanted);
-  std::size_t const width = layout.width - layout.margin;
+  std::vector<std::size_t> answers;
+  if (!wanted.class_names.empty() || wanted.label_position)
+    answers.push_back(wanted.label_position.value_or(wanted.columns));
+  std::vector<std::size_t> columns = unskipped_columns(file, layout, wanted, answers);
+  std::size_t const width = columns.size();
   std::optional<std::size_t> label = only_column(file, layout, is_label_name);
-  if (!label && width != wanted.columns && wanted.class_names.empty() && !wanted.label_position)
+  if (!label && width != wanted.columns && answers.empty())
     throw error(fmt::format("{}: rows have {} columns, but the model reads {} and has no label",
                             file, width, wanted.columns));
   bool const is_presumed = !label && width == wanted.columns + 1;
-  if (is_presumed) label = layout.margin + wanted.label_position.value_or(wanted.columns);
-  column_plan plan = all_columns_but(layout, label);
+  if (is_presumed) label = columns[answers[0]];
+  std::erase(columns, label);
+  column_plan plan{.features = std::move(columns), .label = label};
   if (is_presumed && !wanted.class_names.empty()) plan.presumed_label = label;
   if (plan.features.size() != wanted.columns)
     throw label

@@ -23,6 +23,7 @@ struct csv_layout {
   std::size_t width = 0;           ///< Cells a row, not counting empty ones at its end.
   std::size_t margin = 0;          ///< Leading columns that are empty, or a data frame's row index.
   std::vector<std::string> names;  ///< `width` of them; none where there is no header.
+  std::vector<csv_row> sample;     ///< The first rows of data.
 };
 
 inline std::vector<csv_row> first_rows(input_file& file, char separator) {
@@ -144,6 +145,15 @@ inline bool has_default_names(std::string const& file, std::span<csv_row const> 
       file, row.line));
 }
 
+/// Whether most of a row's cells come again in their columns, as categories do and names do not.
+inline bool recurs(std::span<csv_row const> rows, std::size_t r) {
+  std::size_t again = 0;
+  for (std::size_t c = 0; c < rows[r].size(); ++c)
+    if (std::ranges::count(rows, rows[r][c], [&](csv_row const& row) { return row[c]; }) > 2)
+      ++again;
+  return 2 * again > rows[r].size();
+}
+
 /// The header's row, or with no header the first row of data.
 struct table_top {
   std::size_t row = 0;
@@ -163,8 +173,9 @@ inline table_top find_top(std::span<csv_row const> rows, std::size_t width) {
   for (std::size_t r = 0; r < data; ++r)
     if (filled(r) > filled(top)) top = r;
   // Where no column holds numbers, a row of text alone is still a header.
-  bool const has_names = contents[top].texts > contents[top].values ||
-                         count_cells(rows[top], is_text) == rows[top].size();
+  bool const has_names =
+      contents[top].texts > contents[top].values ||
+      (count_cells(rows[top], is_text) == rows[top].size() && !recurs(rows, top));
   if (top < data && !is_short(top) && has_names) return {top, true};
 
   // With no header to mark the table's start, a row with numbers in it is never passed over.
@@ -203,6 +214,7 @@ inline csv_layout find_layout(input_file& file, schema const& expected) {
          is_unused(layout.width - 1))
     --layout.width;
   layout.first_line = rows[has_header ? 1 : 0].line;
+  layout.sample.assign(rows.begin() + (has_header ? 1 : 0), rows.end());
   if (!has_header) return layout;
   if (rows[0].size() < layout.width)
     throw error(fmt::format("{}:{}: the header has {} names for {} columns; name each column",

@@ -18,14 +18,18 @@
 // Decides which columns of a CSV file are a regression's targets.
 namespace hardwire::io::detail {
 
-inline std::vector<std::string> split_at_commas(std::string_view list) {
+inline std::vector<std::string> split_at(std::string_view list, char mark) {
   std::vector<std::string> items;
   for (std::size_t first = 0; first <= list.size();) {
-    std::size_t const end = std::min(list.find(',', first), list.size());
+    std::size_t const end = std::min(list.find(mark, first), list.size());
     items.emplace_back(trimmed(list.substr(first, end - first)));
     first = end + 1;
   }
   return items;
+}
+
+inline std::vector<std::string> split_at_commas(std::string_view list) {
+  return split_at(list, ',');
 }
 
 inline column_plan plan_with_targets(csv_layout const& layout, std::vector<std::size_t> targets) {
@@ -45,7 +49,7 @@ inline column_plan choose_targets(std::string const& file, csv_layout const& lay
     return plan_with_targets(layout, {*whole});
   std::vector<std::size_t> targets;
   for (std::string const& item : split_at_commas(list)) {
-    std::size_t const column = chosen_label(file, layout, item);
+    std::size_t const column = chosen_column(file, layout, item);
     if (std::ranges::count(targets, column) != 0)
       throw error(fmt::format("{}: --label lists {} twice", file, column_in_words(layout, column)));
     targets.push_back(column);
@@ -105,21 +109,28 @@ inline column_plan match_targets(std::string const& file, csv_layout const& layo
   if (!layout.names.empty() && !wanted.column_names.empty())
     return match_targets_by_name(file, layout, wanted, reads_targets);
   std::size_t const count = wanted.target_names.size();
-  std::size_t const width = layout.width - layout.margin;
+  std::vector<std::size_t> answers(count);
+  for (std::size_t t = 0; t < count; ++t) answers[t] = position_of_target(wanted, t);
+  std::ranges::sort(answers);
+  std::vector<std::size_t> const columns = unskipped_columns(file, layout, wanted, answers);
+  std::size_t const width = columns.size();
   std::vector<std::size_t> targets;
   if (auto const named = count == 1 ? only_column(file, layout, is_label_name) : std::nullopt)
     targets.push_back(*named);
   bool const is_presumed = targets.empty() && width == wanted.columns + count;
   for (std::size_t t = 0; is_presumed && t < count; ++t)
-    targets.push_back(layout.margin + position_of_target(wanted, t));
+    targets.push_back(columns[position_of_target(wanted, t)]);
   column_plan plan = plan_with_targets(layout, std::move(targets));
+  std::erase_if(plan.features,
+                [&](std::size_t c) { return !std::ranges::binary_search(columns, c); });
   if (plan.features.size() != wanted.columns)
     throw error(
         fmt::format("{}: rows have {} columns{}, but the model reads {} ({} with its targets)",
                     file, plan.features.size(), plan.targets.empty() ? "" : " beside the target",
                     wanted.columns, wanted.columns + count));
   if (!reads_targets) plan.targets.clear();
-  plan.may_start_with_index = is_presumed && !reads_targets && plan.features[0] == layout.margin;
+  plan.may_start_with_index = is_presumed && !reads_targets && wanted.skipped_columns.empty() &&
+                              plan.features[0] == layout.margin;
   return plan;
 }
 

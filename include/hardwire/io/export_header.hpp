@@ -94,6 +94,7 @@ class header_writer {
     define_encoder();
     define_names("classes", class_names_of(model_));
     define_names("columns", model_.column_names);
+    if (!model_.categories.empty()) define_categories();
     bool const decodes = !model_.decoder.layers.empty();
     if (decodes) define_decoder();
     // The inline namespace is named for the content. Two models of one name in different units
@@ -107,7 +108,7 @@ class header_writer {
 // NOLINTBEGIN
 #pragma once
 
-{5}#include <hardwire/circuit/encoder.hpp>
+{6}{5}#include <hardwire/circuit/encoder.hpp>
 #include <hardwire/{1}>
 
 #include <array>
@@ -124,7 +125,8 @@ namespace {0}_arrays {{
 // clang-format on
 )",
         prefix_, include, hash.next(), arrays_, definitions_,
-        decodes ? "#include <hardwire/circuit/decoder.hpp>\n" : "");
+        decodes ? "#include <hardwire/circuit/decoder.hpp>\n" : "",
+        model_.categories.empty() ? "" : "#include <hardwire/circuit/category.hpp>\n");
   }
 
  private:
@@ -164,6 +166,16 @@ namespace {0}_arrays {{
            fmt::format("{{{}, {}, {}{}}}", e.columns, rules, thresholds, scaling));
   }
 
+  void define_categories() {
+    std::vector<std::string> all;
+    for (auto const& [column, names] : model_.categories)
+      for (std::size_t c = 0; c < names.size(); ++c)
+        all.push_back(fmt::format("{{{}, {{{}, {}}}, {}}}", column, string_literal(names[c]),
+                                  names[c].size(), c));
+    define("std::span<hardwire::category const>", "categories",
+           " = " + array("hardwire::category", "categories", all, 1, std::identity{}));
+  }
+
   void define_decoder() {
     std::vector<std::string> layers;
     for (dense_layer const& layer : model_.decoder.layers) {
@@ -198,8 +210,8 @@ namespace {0}_arrays {{
 }  // namespace detail
 
 /// Writes a header that defines `<name>_circuit`, `<name>_encoder`, `<name>_classes` and
-/// `<name>_columns`, and with a decoder `<name>_decoder` and `<name>_targets`, all constexpr, whole
-/// or not at all.
+/// `<name>_columns`, with text columns `<name>_categories`, and with a decoder `<name>_decoder` and
+/// `<name>_targets`, all constexpr, whole or not at all.
 inline void export_header(saved_model const& model, std::filesystem::path const& path) {
   detail::require_sound(model, path);
   detail::header_writer writer(model);

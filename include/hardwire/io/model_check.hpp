@@ -10,6 +10,7 @@
 #include <algorithm>
 #include <cmath>
 #include <filesystem>
+#include <functional>
 #include <set>
 #include <string>
 
@@ -89,6 +90,20 @@ inline char const* targets_fault(saved_model const& model) {
   return nullptr;
 }
 
+inline char const* columns_fault(saved_model const& model) {
+  for (auto const& [column, names] : model.categories) {
+    if (column >= model.encoder.columns) return "a text column does not exist";
+    if (std::set(names.begin(), names.end()).size() != names.size())
+      return "a column has the same category twice";
+  }
+  auto const& skipped = model.skipped_columns;
+  std::size_t const answers = std::max<std::size_t>(1, model.target_names.size());
+  if (std::ranges::adjacent_find(skipped, std::greater_equal{}) != skipped.end() ||
+      (!skipped.empty() && skipped.back() >= model.encoder.columns + answers + skipped.size()))
+    return "the skipped columns do not each have a place in the file";
+  return nullptr;
+}
+
 /// Throws, naming `path`, unless the circuit is well formed and the rest agrees with it.
 inline void require_sound(saved_model const& model, std::filesystem::path const& path) {
   fault found = find_fault(model.core.view());
@@ -96,6 +111,7 @@ inline void require_sound(saved_model const& model, std::filesystem::path const&
   if (!found) found.message = names_fault(model);
   if (!found) found.message = decoder_fault(model);
   if (!found) found.message = targets_fault(model);
+  if (!found) found.message = columns_fault(model);
   if (found)
     throw error(
         fmt::format("{}: the model is corrupt: {}{}", path.string(), found.message,

@@ -189,6 +189,31 @@ inline void take_decoder(array_map& arrays, saved_model& model) {
   model.target_positions.assign(positions.begin(), positions.end());
 }
 
+inline void put_columns(array_map& arrays, saved_model const& model) {
+  if (!model.skipped_columns.empty())
+    arrays["skipped_columns"] = list_array(
+        std::vector<std::uint32_t>(model.skipped_columns.begin(), model.skipped_columns.end()));
+  if (model.categories.empty()) return;
+  std::vector<std::uint32_t> columns;
+  for (auto const& [column, names] : model.categories) {
+    columns.push_back(static_cast<std::uint32_t>(column));
+    arrays[fmt::format("categories_{}", column)] = list_array(names);
+  }
+  arrays["text_columns"] = list_array(columns);
+}
+
+inline void take_columns(array_map& arrays, saved_model& model) {
+  if (arrays.contains("skipped_columns"))
+    for (std::uint32_t const place : take<std::uint32_t>(arrays, "skipped_columns"))
+      model.skipped_columns.push_back(place);
+  if (!arrays.contains("text_columns")) return;
+  for (std::uint32_t const column : take<std::uint32_t>(arrays, "text_columns"))
+    if (!model.categories
+             .emplace(column, take<std::string>(arrays, fmt::format("categories_{}", column)))
+             .second)
+      throw error("a text column is listed twice");
+}
+
 inline saved_model take_model(array_map& arrays) {
   saved_model model{.name = take_scalar<std::string>(arrays, "name"),
                     .core = take_circuit(arrays),
@@ -200,6 +225,7 @@ inline saved_model take_model(array_map& arrays) {
   if (arrays.contains("label_position"))
     model.label_position = take_scalar<std::uint32_t>(arrays, "label_position");
   take_decoder(arrays, model);
+  take_columns(arrays, model);
   for (auto& [name, array] : arrays)
     if (name.starts_with(extra_prefix))
       model.arrays.emplace(name.substr(extra_prefix.size()), std::move(array));
@@ -217,6 +243,7 @@ inline void save(saved_model const& model, std::filesystem::path const& path) {
   detail::put_circuit(arrays, model.core.view());
   detail::put_encoder(arrays, model.encoder);
   detail::put_decoder(arrays, model);
+  detail::put_columns(arrays, model);
   arrays["column_names"] = detail::list_array(model.column_names);
   arrays["label_name"] = detail::scalar_array(model.label_name);
   if (model.label_position)

@@ -43,13 +43,13 @@ inline numbered_cells read_cells(input_file& file) {
   csv_layout const layout = find_layout(file, {.columns = 3, .column_names = {"cell", "x", "y"}});
   column_plan const plan = position_columns(file.name(), layout);
   csv_params const params{.text_advice = "correct the cell"};
-  dataset table{.columns = 3};
+  csv_content table{{.columns = 3}};
   row_converter converter(file.name(), layout, plan, params, table);
   numbered_cells cells;
   row_splitter splitter(file.name(), layout.separator, [&](csv_row const& row) {
     if (row.line < layout.first_line) return;
     converter.add(row);
-    auto const values = table.row(cells.size());
+    auto const values = table.data.row(cells.size());
     auto const refusal = [&](std::size_t which, std::string_view why) {
       return error(converter.about(row, plan.features[which], why));
     };

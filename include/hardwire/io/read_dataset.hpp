@@ -5,15 +5,16 @@
 #include <hardwire/io/classes.hpp>
 #include <hardwire/io/csv.hpp>
 #include <hardwire/io/csv_targets.hpp>
+#include <hardwire/io/csv_training.hpp>
 #include <hardwire/io/idx.hpp>
 #include <hardwire/io/model_check.hpp>
 #include <hardwire/io/schema.hpp>
+#include <hardwire/io/test_rows.hpp>
+#include <hardwire/model/preparation.hpp>
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <filesystem>
-#include <map>
 #include <optional>
 #include <string>
 
@@ -32,132 +33,34 @@ struct training_data_params {
 struct dataset_params {
   bool unlabelled = false;  ///< Passes over the label or targets, though a label known only by
                             ///< position must look like one.
-};
-
-struct training_data {
-  dataset train;
-  std::optional<dataset> test;  ///< Of a folder of idx files that has a test split.
+  bool cull = false;        ///< Leaves out malformed rows.
+  reading_report* report = nullptr;  ///< Told what was passed over.
 };
 
 namespace detail {
 
-/// Why a column that nobody named is plainly not one of classes; empty where it may be.
-inline std::string doubt_about_classes(dataset const& data) {
-  for (std::string const& name : data.class_names)
-    if (is_fraction(name)) return fmt::format("it holds fractions such as {}", name);
-  std::size_t const count = data.class_names.size();
-  if (count > 256 || (count > 10 && 4 * count > data.rows()))
-    return fmt::format("it has {} values in {} rows", count, data.rows());
-  return {};
-}
-
-/// Whether the first row alone has its class while all other classes are common, as where a header
-/// of numbers is read as data.
-inline bool first_row_stands_out(dataset const& data) {
-  std::vector<std::size_t> counts(data.class_names.size());
-  for (std::uint32_t const label : data.labels) ++counts[label];
-  return counts[0] == 1 && !parse_number(data.class_names[0]) &&
-         std::all_of(counts.begin() + 1, counts.end(), [](std::size_t n) { return n >= 5; });
-}
-
-inline void check_classes(std::string const& file, csv_layout const& layout, std::size_t label,
-                          bool is_guess, dataset const& data) {
-  std::string const column = column_in_words(layout, label);
-  std::string const doubt = data.class_names.size() < 2 ? "it has one value in every row"
-                            : is_guess                  ? doubt_about_classes(data)
-                                                        : "";
-  if (!doubt.empty())
-    throw error(
-        fmt::format("{}: {} does not look like classes: {}; name the class column with --label",
-                    file, column, doubt));
-  if (is_guess && layout.names.empty() && first_row_stands_out(data))
-    throw error(fmt::format(
-        "{}:{}: only this row has the class {}; if it is a header give --label that name, and if "
-        "it is data, --label {}",
-        file, layout.first_line, in_quotes(data.class_names[0]), label + 1));
-  bool const is_named = !layout.names.empty() &&
-                        (is_label_name(layout.names[label]) || folded(layout.names[label]) == "y");
-  if (is_guess && !is_named && first_feature_is_likelier_label(data))
-    throw error(
-        fmt::format("{}: {} has one value in nearly every row, while {} looks like classes; give "
-                    "--label first or --label last",
-                    file, column, column_in_words(layout, layout.margin)));
-  std::map<std::string, std::string_view> spellings;
-  for (std::string const& name : data.class_names)
-    if (auto const [other, is_new] = spellings.emplace(class_key(name), name); !is_new)
-      throw error(fmt::format(
-          "{}: {} holds both {} and {}; spell them alike if they are one class, or rename one",
-          file, column, in_quotes(other->second), in_quotes(name)));
-}
-
-inline dataset read_training_columns(input_file& file, csv_layout const& layout,
-                                     column_plan const& plan) {
-  if (plan.features.empty() || plan.features.size() > max_columns)
-    throw error(fmt::format("{}: there are {} feature columns, where 1 to 1,048,576 are needed",
-                            file.name(), plan.features.size()));
-  dataset data =
-      read_csv(file, layout, plan,
-               {.text_advice =
-                    plan.targets.empty()
-                        ? "correct the cell, turn the column into numbers or remove it, or, if it "
-                          "holds the classes, name it with --label"
-                        : "correct the cell, or turn the column into numbers or remove it",
-                .checks_spread = true});
-  if (!layout.names.empty())
-    for (std::size_t const column : plan.features)
-      data.column_names.push_back(layout.names[column]);
-  return data;
-}
-
-inline dataset read_regression_csv(input_file& file, std::string const& list) {
-  csv_layout const layout =
-      find_layout(file, {.label_name = list, .target_names = split_at_commas(list)});
-  column_plan const plan = choose_targets(file.name(), layout, list);
-  dataset data = read_training_columns(file, layout, plan);
-  data.target_positions = target_positions(plan);
-  data.target_names = numbered_names("target", plan.targets.size());
-  if (!layout.names.empty())
-    for (std::size_t t = 0; t < plan.targets.size(); ++t)
-      data.target_names[t] = layout.names[plan.targets[t]];
-  return data;
-}
-
-inline dataset read_training_csv(input_file& file, training_data_params const& params) {
-  if (params.regression && !params.unlabelled) return read_regression_csv(file, params.label);
-  csv_layout const layout = find_layout(file, {.label_name = params.label});
-  std::optional<std::size_t> label;
-  if (!params.label.empty())
-    label = chosen_label(file.name(), layout, params.label);
-  else if (!params.unlabelled)
-    label = default_label(file.name(), layout);
-  column_plan plan = all_columns_but(layout, label);
-  if (params.unlabelled) plan.label.reset();
-  dataset data = read_training_columns(file, layout, plan);
-  if (plan.label) check_classes(file.name(), layout, *label, params.label.empty(), data);
-  if (label)
-    data.label_position = static_cast<std::size_t>(std::ranges::lower_bound(plan.features, *label) -
-                                                   plan.features.begin());
-  if (label && !layout.names.empty()) data.label_name = layout.names[*label];
-  return data;
-}
-
-inline dataset read_training_idx(input_file& file, training_data_params const& params) {
-  if (params.regression && !params.unlabelled)
+inline training_rows read_training_idx(input_file& file, preparation const& how, task goal) {
+  if (goal == task::regress)
     throw error(file.name() +
                 ": idx files hold classes, not targets; give a regression a CSV file");
-  if (!params.label.empty())
+  if (!how.label.empty())
     throw error(file.name() + ": idx labels have a file of their own; leave out --label");
-  dataset data = read_idx(file, !params.unlabelled);
-  if (!params.unlabelled && data.labels.empty())
+  for (std::string_view const list : {how.drop, how.keep, how.weights})
+    if (!list.empty() && list != "none")
+      throw error(file.name() + ": --drop, --keep and --weights are for the columns of a CSV file");
+  training_rows read{read_idx(file, goal == task::classify)};
+  if (goal == task::classify && read.data.labels.empty())
     throw error(file.name() + ": no labels file, such as train-labels-idx1-ubyte, lies beside it");
-  return data;
+  if (how.test_share > 0) read.identities = row_hashes(read.data);
+  return read;
 }
 
 }  // namespace detail
 
 /// Reads rows to test or predict on, in the columns and classes of `wanted`; of a folder of idx
 /// files, the test split. `labels` and `targets` are empty where the file has none. Classes that
-/// `wanted` lacks are numbered after its own, so that no prediction matches them.
+/// `wanted` lacks are numbered after its own, so that no prediction matches them. A category that
+/// it lacks is a missing cell.
 inline dataset read_dataset(std::filesystem::path const& path, schema const& wanted,
                             dataset_params const& params = {}) {
   detail::input_file file(detail::data_file(path, detail::idx_split::test));
@@ -173,9 +76,14 @@ inline dataset read_dataset(std::filesystem::path const& path, schema const& wan
             ? detail::match_columns(file.name(), layout, wanted)
             : detail::match_targets(file.name(), layout, wanted, !params.unlabelled);
     if (params.unlabelled || wanted.class_names.empty()) plan.label.reset();
-    data = detail::read_csv(file, layout, plan,
-                            {.text_advice = "correct the cell, or empty it if it is unknown",
-                             .model_classes = wanted.class_names});
+    auto content =
+        detail::read_csv(file, layout, plan,
+                         {.text_advice = "correct the cell, or empty it if it is unknown",
+                          .cull = params.cull,
+                          .model_classes = wanted.class_names,
+                          .model_categories = wanted.categories});
+    data = std::move(content.data);
+    if (params.report != nullptr) *params.report = content.report;
   }
   detail::align_classes(data, wanted.class_names);
   data.column_names = wanted.column_names;
@@ -183,23 +91,50 @@ inline dataset read_dataset(std::filesystem::path const& path, schema const& wan
   data.label_position = wanted.label_position;
   data.target_names = wanted.target_names;
   data.target_positions = wanted.target_positions;
+  data.categories = wanted.categories;
+  data.skipped_columns = wanted.skipped_columns;
   return data;
 }
 
-/// Reads a CSV file, an idx images file or a folder of idx files, plain or gzipped.
+/// Reads a CSV file, an idx images file or a folder of idx files, plain or gzipped, and does all of
+/// `how` but its `balance`, which belongs inside each fit. The test rows are those of `test_path`,
+/// else the share that is held out, else a folder's test split.
+inline training_data read_prepared(std::filesystem::path const& path, preparation how,
+                                   task goal = task::classify,
+                                   std::filesystem::path test_path = {}) {
+  if (!(how.test_share >= 0 && how.test_share <= 0.5F))
+    throw error("the test share must be from 0 to 0.5");
+  if (!test_path.empty()) how.test_share = 0;
+  detail::input_file file(detail::data_file(path, detail::idx_split::train));
+  auto read = detail::is_idx(file) ? detail::read_training_idx(file, how, goal)
+                                   : detail::training_reader(file, how, goal).read();
+  training_data data{std::move(read.data), std::nullopt, std::move(read.report)};
+  detail::sort_classes(data.train);
+  if (how.test_share > 0)
+    detail::hold_out_test(data, read.identities, how);
+  else if (test_path.empty() && std::filesystem::is_directory(path) &&
+           detail::find_images(path, detail::idx_split::test))
+    test_path = path;
+  if (how.deduplicate) detail::deduplicate(data.train, data.report);
+  if (!test_path.empty()) {
+    data.test = read_dataset(test_path, schema_of(data.train),
+                             {goal == task::autoencode, how.cull, &data.report.test_file});
+    if (goal == task::classify && data.test->labels.empty())
+      throw error(test_path.string() +
+                  ": the test rows have no labels, in a column or a file beside them");
+    if (how.deduplicate) detail::deduplicate(*data.test, data.report);
+  }
+  if (!how.test_ratio.empty() && how.test_ratio != "none") detail::balance_test(data, how);
+  return data;
+}
+
+/// `read_prepared` with the default preparation, which encodes text and leaves out leaks.
 inline training_data read_training_data(std::filesystem::path const& path,
                                         training_data_params const& params = {}) {
-  detail::input_file file(detail::data_file(path, detail::idx_split::train));
-  training_data data{detail::is_idx(file) ? detail::read_training_idx(file, params)
-                                          : detail::read_training_csv(file, params),
-                     std::nullopt};
-  detail::sort_classes(data.train);
-  if (std::filesystem::is_directory(path) && detail::find_images(path, detail::idx_split::test)) {
-    data.test = read_dataset(path, schema_of(data.train), {.unlabelled = params.unlabelled});
-    if (!params.unlabelled && data.test->labels.empty())
-      throw error(path.string() + ": the test images have no labels file beside them");
-  }
-  return data;
+  return read_prepared(path, {.label = params.label},
+                       params.unlabelled   ? task::autoencode
+                       : params.regression ? task::regress
+                                           : task::classify);
 }
 
 }  // namespace hardwire::io

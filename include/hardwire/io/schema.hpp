@@ -20,11 +20,14 @@ struct schema {
   std::vector<std::string> class_names;
   std::vector<std::string> target_names;      ///< Of a regression.
   std::vector<std::size_t> target_positions;  ///< Among features and targets; empty, the last.
+  category_map categories{};
+  std::vector<std::size_t> skipped_columns{};  ///< Where the training file had others, from 0.
 };
 
 inline schema schema_of(dataset const& data) {
-  return {data.columns,     data.column_names, data.label_name,      data.label_position,
-          data.class_names, data.target_names, data.target_positions};
+  return {data.columns,          data.column_names, data.label_name,
+          data.label_position,   data.class_names,  data.target_names,
+          data.target_positions, data.categories,   data.skipped_columns};
 }
 
 inline schema schema_of(saved_model const& model) {
@@ -34,7 +37,9 @@ inline schema schema_of(saved_model const& model) {
           model.label_position,
           class_names_of(model),
           model.decoder.rebuilds_input ? std::vector<std::string>() : value_names_of(model),
-          model.target_positions};
+          model.target_positions,
+          model.categories,
+          model.skipped_columns};
 }
 
 }  // namespace hardwire::io

@@ -42,6 +42,10 @@ struct saved_model {
   std::vector<std::string> target_names;  ///< Of the decoded values; none for an autoencoder.
   /// Where the targets stand among the columns of a file with no header. Empty, they are last.
   std::vector<std::size_t> target_positions;
+  /// For each text column, its categories. A cell's raw value is its category's place in the list.
+  std::map<std::size_t, std::vector<std::string>> categories{};
+  /// The places, from 0, of the training file's columns that were neither features nor answers.
+  std::vector<std::size_t> skipped_columns{};
 };
 
 /// How many values a circuit's decision can take; 0 where it has none.

@@ -77,7 +77,10 @@ inline std::uint64_t run_identity(topology const& t, dataset const& data,
   for (std::size_t row = 0; row < data.rows(); ++row) hash = hash.fork(row_hash(data.row(row)));
   for (std::uint32_t const label : data.labels) hash = hash.fork(label);
   for (float const target : data.targets) hash = hash.fork(std::bit_cast<std::uint32_t>(target));
-  return hash.next();
+  for (double const weight : data.weights) hash = hash.fork(std::bit_cast<std::uint64_t>(weight));
+  return hash.fork(static_cast<std::uint64_t>(params.balance))
+      .fork(std::bit_cast<std::uint64_t>(params.false_positive_rate.value_or(0)))
+      .next();
 }
 
 namespace detail {
@@ -98,7 +101,9 @@ inline fitted fit_part(topology const& t, subset const& given, subset const& tes
       .recipe = params.recipe,
       .seed = index == 0 ? params.seed : generator{params.seed}.fork(4).fork(index).next(),
       .resume_from = run.saved(index),
-      .mean_distance = params.mean_distance};
+      .mean_distance = params.mean_distance,
+      .balance = params.balance,
+      .false_positive_rate = params.false_positive_rate};
   // Isolated, or a thread waiting inside one fit could start another and stall the first.
   return tbb::this_task_arena::isolate(
       [&] { return fit_rows(t, given, test, own, run.callbacks_of(index)); });
@@ -125,10 +130,13 @@ inline scores score_part(topology const& t, dataset const& data, scoring method,
 /// Fits on `data`, then scores that model on `test`, which has the same columns and classes.
 inline assessed assess(topology const& t, dataset const& data, dataset const& test,
                        fit_params const& params = {}, callbacks const& tell = {}) {
-  check_recipe(t, params.recipe);
+  detail::check_params(t, params);
   check_training_data(t, data);
   check_rows(t, test, "test");
-  detail::subset const unseen{test, unseen_rows(test, data)};
+  detail::subset const unseen{test,
+                              test.categories == data.categories
+                                  ? unseen_rows(test, data)
+                                  : unseen_rows(with_categories(test, data.categories), data)};
   if (unseen.rows.empty())
     throw error(
         "every test row repeats a training row, so none can measure accuracy; give other test "
@@ -144,7 +152,7 @@ inline assessed assess(topology const& t, dataset const& data, dataset const& te
 /// Fits on `data`, and estimates that model's accuracy from further fits on parts of the data.
 inline assessed assess(topology const& t, dataset const& data, fit_params const& params = {},
                        callbacks const& tell = {}) {
-  check_recipe(t, params.recipe);
+  detail::check_params(t, params);
   check_training_data(t, data);
   bool const is_small = data.rows() < cross_validation_below_rows;
   assessed result{.method = is_small ? scoring::cross_validation : scoring::repeated_splits};

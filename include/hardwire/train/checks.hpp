@@ -86,6 +86,19 @@ inline void check_targets(topology const& t, dataset const& data, std::string_vi
   }
 }
 
+inline void check_categories(dataset const& data, std::string_view role) {
+  for (auto const& [column, names] : data.categories) {
+    bool is_sound = column < data.columns;
+    for (std::size_t i = column; is_sound && i < data.values.size(); i += data.columns) {
+      float const value = data.values[i];
+      is_sound = std::isnan(value) || (value >= 0 && value < static_cast<float>(names.size()));
+    }
+    if (!is_sound)
+      throw error(fmt::format("text column {} of the {} data has a value that names no category",
+                              column + 1, role));
+  }
+}
+
 /// Throws unless the data is labelled and has the model's features. `role` names it in the message.
 inline void check_rows(topology const& t, dataset const& data, std::string_view role) {
   if (data.rows() == 0) throw error(fmt::format("the {} data has no rows", role));
@@ -97,13 +110,23 @@ inline void check_rows(topology const& t, dataset const& data, std::string_view 
         "model's {}<{}, {}>",
         role, data.columns, t.features, t.is_weightless() ? "thermometer" : "quantised", t.features,
         t.is_weightless() ? t.weightless.thresholds : t.feature_bits));
+  check_categories(data, role);
   if (t.task != task::classify) return check_targets(t, data, role);
   if (data.labels.size() != data.rows())
     throw error(fmt::format("the {} data needs a label for every row", role));
 }
 
+inline void check_weights(dataset const& data) {
+  if (data.weights.empty()) return;
+  if (data.weights.size() != data.rows() ||
+      !std::ranges::all_of(data.weights, [](double w) { return std::isfinite(w) && w >= 0; }))
+    throw error("the training data needs one finite weight of 0 or more a row, or none at all");
+  if (std::ranges::max(data.weights) == 0) throw error("every training row has a weight of 0");
+}
+
 inline void check_training_data(topology const& t, dataset const& data) {
   check_rows(t, data, "training");
+  check_weights(data);
   if (t.task != task::classify) return;
   if (t.is_weightless() && data.class_names.size() != t.outputs())
     throw error(fmt::format(

@@ -3,6 +3,7 @@
 #include <hardwire/circuit/error.hpp>
 #include <hardwire/circuit/random.hpp>
 #include <hardwire/data/coded_rows.hpp>
+#include <hardwire/data/row_weights.hpp>
 #include <hardwire/model/recipe.hpp>
 #include <hardwire/train/checkpoint.hpp>
 #include <hardwire/train/learner.hpp>
@@ -59,6 +60,16 @@ struct curves {
 /// Gives an epoch's rows in order, as many as there are training rows. Empty for each row once.
 using row_sampler = std::function<std::vector<std::uint32_t>(generator)>;
 
+/// Draws rows in proportion to their weights, if they have any. The rows must outlive it.
+inline row_sampler sampler_of(coded_rows const& rows) {
+  if (rows.weights.empty()) return {};
+  return [&rows](generator random) {
+    auto order = spread_rows(rows.weights, random.unit());
+    random.shuffle(order);
+    return order;
+  };
+}
+
 /// The recipe's, or else about 20,000 steps' worth.
 inline std::uint32_t epochs_for(recipe const& how, std::size_t rows) {
   if (how.epochs != 0) return how.epochs;
@@ -84,7 +95,8 @@ class epoch_loop {
              recipe const& how, generator random, row_sampler sample = {})
       : student_(student),
         sample_(std::move(sample)),
-        validation_(validation),
+        validation_(without_weights(validation)),
+        error_factor_(std::sqrt(design_effect(validation.weights))),
         random_(random),
         rows_(training_rows),
         batch_(how.batch),
@@ -179,7 +191,7 @@ class epoch_loop {
     curves_.chosen_epoch = epochs_;
     if (validation_.rows() == 0) return;
     double const lead = std::abs(validations()[best_review()] - validations().back());
-    if (lead <= 2 * student_.validate(validation_).standard_error) return;
+    if (lead <= 2 * error_factor_ * student_.validate(validation_).standard_error) return;
     curves_.chosen_epoch = curves_.epoch[best_review()];
     student_.state().parameters = best_;
   }
@@ -202,7 +214,8 @@ class epoch_loop {
 
   Student& student_;
   row_sampler sample_;
-  coded_rows const& validation_;
+  coded_rows validation_;
+  double error_factor_;  ///< Rows that are repeated for their weight are no further evidence.
   generator random_;
   std::size_t rows_;
   std::size_t batch_;

@@ -79,14 +79,18 @@ inline training_job member_job(training_job const& whole, joint_run& run, std::s
           first};
 }
 
+inline std::vector<double> weights_of(coded_rows const& rows) {
+  return rows.weights.empty() ? std::vector<double>(rows.rows(), 1) : rows.weights;
+}
+
 inline std::vector<trained_network> train_bagged(training_job const& job) {
   std::vector<trained_network> members(job.shape.ensemble.members);
   joint_run run(members.size(), job.resume_from, job.tell);
-  std::vector<double> const even(job.rows.training.rows(), 1);
+  std::vector<double> const row_weights = weights_of(job.rows.training);
   std::vector<float> decoder;
   auto const train_member = [&](std::size_t m) {
     training_job const own = member_job(job, run, m, decoder);
-    auto const bag = draw_rows(even, own.random.fork(0));
+    auto const bag = draw_rows(row_weights, own.random.fork(0));
     tbb::this_task_arena::isolate([&] {
       members[m] = train_network(
           own,
@@ -107,13 +111,15 @@ inline std::vector<trained_network> train_bagged(training_job const& job) {
   return members;
 }
 
-/// A member that is no better than chance gets no say, and the next starts from even row weights.
+/// A member that is no better than chance gets no say, and the next starts from the rows' own
+/// weights.
 inline std::vector<trained_network> train_boosted(training_job const& job) {
   std::vector<trained_network> members(job.shape.ensemble.members);
   joint_run run(members.size(), job.resume_from, job.tell);
   coded_rows const& rows = job.rows.training;
-  std::vector<double> row_weights(rows.rows(), 1);
+  std::vector<double> row_weights;
   for (std::size_t m = 0; m < members.size(); ++m) {
+    if (m == 0 || members[m - 1].worth == 0) row_weights = weights_of(rows);
     members[m] = train_network(
         member_job(job, run, m, members[0].decoder),
         [&](generator random) { return draw_rows(row_weights, random); },
@@ -176,7 +182,7 @@ inline trained_network train_members(training_job const& job) {
     case ensemble_method::adaboost:
       return join(job.shape, train_boosted(job));
     default:
-      return train_network(job, {}, [](auto&&...) { return 1.0; });
+      return train_network(job, sampler_of(job.rows.training), [](auto&&...) { return 1.0; });
   }
 }
 

@@ -165,7 +165,7 @@ class search {
 
   static verdict judge(search_job const& job, saved_model const& model,
                        detail::subset const& part) {
-    coded_rows const rows = detail::encode_part(job.topology, model.encoder.view(), part);
+    coded_rows const rows = detail::encode_part(job.topology, model, part);
     if (job.topology.task != task::classify)
       return {{.errors = detail::errors_on(model, rows, job.params)}};
     // A classifier's outputs are its scores, then its decision.

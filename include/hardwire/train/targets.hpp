@@ -39,6 +39,7 @@ inline coded_rows with_symmetries(coded_rows rows, std::span<std::uint32_t const
         rows.targets.push_back(rows.targets[first + source]);
       }
       rows.labels.push_back(0);
+      if (!rows.weights.empty()) rows.weights.push_back(rows.weights[first / rows.inputs]);
     }
   }
   return rows;

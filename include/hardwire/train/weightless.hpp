@@ -74,9 +74,7 @@ inline trained_network train_uleen(training_job const& job) {
     throw error(fmt::format(
         "these filters hold {} bits, and ULEEN trains at most 2^28; lower .entries", bits));
   coded_rows const& rows = job.rows.training;
-  row_sampler sample;
-  if (!rows.weights.empty())
-    sample = [&](generator random) { return draw_rows(rows.weights, random); };
+  row_sampler const sample = sampler_of(rows);
   uleen_learner student(job.shape, rows, job.how, job.random.fork(1));
   epoch_loop loop(student, rows.rows(), job.rows.validation, job.how, job.random.fork(2), sample);
   std::uint64_t const steps = (rows.rows() + job.how.batch - 1) / job.how.batch;

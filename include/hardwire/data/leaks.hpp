@@ -1,0 +1,134 @@
+#pragma once
+
+#include <hardwire/circuit/random.hpp>
+#include <hardwire/data/dataset.hpp>
+#include <hardwire/data/split.hpp>
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <span>
+#include <utility>
+#include <vector>
+
+// Finds columns that would earn a model a score which new rows cannot repeat.
+namespace hardwire {
+
+/// Whether a column only numbers the rows: whole numbers that count up or down, or that are such a
+/// count shuffled. A sample of a file leaves gaps, which are allowed where the first column rises,
+/// or where the column's name says that it is an identifier.
+inline bool is_row_number(dataset const& data, std::size_t column, bool is_named_so = false) {
+  std::size_t const rows = data.rows();
+  if (rows < (is_named_so ? 4 : 20) || data.categories.contains(column)) return false;
+  // Most columns repeat themselves at once, and need not be read to the end.
+  for (std::size_t const count : {std::min<std::size_t>(rows, 256), rows}) {
+    std::vector<float> values;
+    std::size_t steps_of_one = 0;
+    for (std::size_t r = 0; r < count; ++r) {
+      float const value = data.row(r)[column];
+      if (std::isnan(value)) continue;
+      if (value != std::floor(value)) return false;
+      if (!values.empty() && std::abs(value - values.back()) == 1) ++steps_of_one;
+      values.push_back(value);
+    }
+    bool const rises = std::ranges::is_sorted(values);
+    std::ranges::sort(values);
+    values.erase(std::unique(values.begin(), values.end()), values.end());
+    if (10 * values.size() < (count < rows ? 9 : 2) * count) return false;
+    if (count < rows) continue;
+    // Files that were joined start their counts again.
+    if (10 * steps_of_one >= 9 * rows && values.size() >= 20) return true;
+    if (10 * values.size() < 9 * rows) return false;
+    bool const is_dense = values.back() - values.front() < 1.05F * static_cast<float>(rows);
+    return is_named_so || (column == 0 && rises) || (is_dense && rows >= 50);
+  }
+  return false;
+}
+
+enum class telling : std::uint8_t {
+  no,
+  perhaps,  ///< It alone parts the classes, but in so few rows an honest feature can.
+  surely,
+};
+
+namespace detail {
+
+/// How well a rule from one column's values to the classes can do.
+struct value_rule {
+  std::size_t values = 0;
+  std::size_t lone = 0;     ///< Values that one row alone has.
+  std::size_t errors = 0;   ///< Rows outside their value's commonest class.
+  std::size_t changes = 0;  ///< Of class, between a lone value and the next.
+};
+
+inline value_rule best_rule(dataset const& data, std::size_t column,
+                            std::span<std::uint32_t const> rows) {
+  std::vector<std::pair<float, std::uint32_t>> cells;
+  for (std::uint32_t const row : rows) {
+    float const value = data.row(row)[column];
+    cells.emplace_back(std::isnan(value) ? std::numeric_limits<float>::infinity() : value,
+                       data.labels[row]);
+  }
+  std::ranges::sort(cells);
+  value_rule rule;
+  std::uint32_t last_class = 0;
+  bool was_lone = false;
+  for (std::size_t first = 0, end = 0; first < cells.size(); first = end) {
+    std::size_t most = 0;
+    std::uint32_t commonest = 0;
+    for (std::size_t run = 0; end < cells.size() && cells[end].first == cells[first].first; ++end) {
+      run = end > first && cells[end] == cells[end - 1] ? run + 1 : 1;
+      if (run > most) commonest = cells[end].second;
+      most = std::max(most, run);
+    }
+    bool const is_lone = end - first == 1;
+    if (rule.values++ > 0 && commonest != last_class && (is_lone || was_lone)) ++rule.changes;
+    rule.lone += is_lone ? 1 : 0;
+    rule.errors += end - first - most;
+    last_class = commonest;
+    was_lone = is_lone;
+  }
+  return rule;
+}
+
+inline bool copies_a_target(dataset const& data, std::size_t column) {
+  for (std::size_t t = 0; t < data.target_names.size() && data.rows() >= 20; ++t) {
+    std::size_t r = 0;
+    while (r < data.rows() && data.row(r)[column] == data.targets_of(r)[t]) ++r;
+    if (r == data.rows()) return true;
+  }
+  return false;
+}
+
+}  // namespace detail
+
+/// Whether a column alone gives the answer: it copies a target, or puts right 99% of the rows that
+/// the commonest class gets wrong. That is sure from 20 rows where the column is text or has one
+/// value a class, and from 200 where it is a measurement.
+inline telling gives_answer_away(dataset const& data, std::size_t column) {
+  if (data.labels.empty())
+    return !data.targets.empty() && detail::copies_a_target(data, column) ? telling::surely
+                                                                          : telling::no;
+  std::vector<std::size_t> sizes(data.class_names.size());
+  for (std::uint32_t const label : data.labels) ++sizes[label];
+  std::size_t const rows = data.rows();
+  std::size_t const to_gain = rows - std::ranges::max(sizes);
+  if (rows < 20 || to_gain < 5) return telling::no;
+  std::size_t const allowed = to_gain / 100;
+
+  // The errors in a part of the rows are no more than in all, and clear most columns.
+  row_list part;
+  for (std::size_t r = 0; r < rows; r += 16) part.push_back(static_cast<std::uint32_t>(r));
+  if (detail::best_rule(data, column, part).errors > allowed) return telling::no;
+
+  auto const rule = detail::best_rule(data, column, all_rows(data));
+  if (rule.errors > allowed) return telling::no;
+  if (data.categories.contains(column))
+    return 10 * rule.lone <= rows && 2 * rule.lone <= to_gain ? telling::surely : telling::no;
+  if (rule.errors + rule.changes >= allowed + sizes.size()) return telling::no;
+  return rule.values <= sizes.size() || rows >= 200 ? telling::surely : telling::perhaps;
+}
+
+}  // namespace hardwire

@@ -1,0 +1,232 @@
+#pragma once
+
+#include <hardwire/circuit/error.hpp>
+#include <hardwire/data/dataset.hpp>
+#include <hardwire/data/leaks.hpp>
+#include <hardwire/data/select.hpp>
+#include <hardwire/data/split.hpp>
+#include <hardwire/io/csv.hpp>
+#include <hardwire/io/csv_labels.hpp>
+#include <hardwire/io/csv_targets.hpp>
+#include <hardwire/io/model_check.hpp>
+#include <hardwire/io/preparation_report.hpp>
+#include <hardwire/model/preparation.hpp>
+#include <hardwire/model/topology.hpp>
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstdint>
+#include <set>
+#include <string>
+#include <utility>
+#include <vector>
+
+// Reads every column of a training file, and then decides which of them a model is to see.
+namespace hardwire::io::detail {
+
+struct training_rows {
+  dataset data;
+  /// One a row, where a test share is wanted: the hash of all its honest columns, dropped or not.
+  std::vector<std::uint64_t> identities;
+  preparation_report report;
+};
+
+/// As id, row, "Unnamed: 0", flow_id or PassengerId.
+inline bool is_identifier_name(std::string_view name) {
+  std::string const lower = folded(name);
+  return is_one_of(name, {"id", "idx", "index", "row", "no", "no.", "nr", "#", "rownum",
+                          "rownumber", "row_number", "unnamed: 0"}) ||
+         name.ends_with("Id") || name.ends_with("ID") || lower.ends_with("_id") ||
+         lower.ends_with(" id");
+}
+
+class training_reader {
+ public:
+  training_reader(input_file& file, preparation const& how, task goal)
+      : file_(file),
+        how_(how),
+        goal_(goal),
+        label_(how.label),
+        layout_(find_layout(
+            file, {.label_name = label_,
+                   .target_names = goal == task::regress ? split_at_commas(label_)
+                                                         : std::vector<std::string>()})) {}
+
+  training_rows read() {
+    plan_columns();
+    if (plan_.features.empty() || plan_.features.size() > max_columns)
+      throw error(fmt::format("{}: there are {} feature columns, where 1 to 1,048,576 are needed",
+                              file_.name(), plan_.features.size()));
+    csv_params const params{
+        .text_advice = goal_ == task::regress
+                           ? "correct the cell, or leave out such rows with --cull or the column "
+                             "with --drop"
+                           : "correct the cell, or leave out such rows with --cull or the column "
+                             "with --drop, or, if it holds the classes, name it with --label",
+        .is_training = true,
+        .cull = how_.cull,
+        .unchecked = dropped_};
+    csv_content content = read_csv(file_, layout_, plan_, params);
+    dataset& data = content.data;
+    std::vector<column_kind> const kinds = settle_words(content);
+    if (plan_.label) check_classes(file_.name(), layout_, *plan_.label, label_.empty(), data);
+
+    training_rows result{.report = {.training_file = content.report}};
+    std::vector<std::size_t> honest;
+    std::vector<std::size_t> used;
+    for (std::size_t f = 0; f < data.columns; ++f) {
+      std::size_t const column = plan_.features[f];
+      column_fate const found = nature_of(content, f, kinds[f]);
+      column_fate const fate = fate_of(column, found, kinds[f]);
+      if (is_used(found)) honest.push_back(f);
+      if (is_used(fate)) used.push_back(f);
+      if (fate == column_fate::empty) data.categories[f] = {};
+      result.report.columns.push_back({column + 1, name_of_column(column), fate});
+    }
+    if (used.empty()) throw nothing_left(result.report);
+    if (how_.test_share > 0) result.identities = row_hashes(data, honest.empty() ? used : honest);
+    keep_columns(data, used);
+    describe_columns(data, used);
+    result.data = std::move(data);
+    return result;
+  }
+
+ private:
+  std::string name_of_column(std::size_t column) const {
+    return layout_.names.empty() ? std::string() : layout_.names[column];
+  }
+
+  /// The feature columns in an option's list. A name may hold commas.
+  std::set<std::size_t> listed(std::string_view option, std::string_view given) const {
+    std::string const list(given);
+    bool const is_one = column_named(file_.name(), layout_, list).has_value();
+    std::set<std::size_t> columns;
+    if (!is_one && (list.empty() || list == "none")) return columns;
+    for (std::string const& item : is_one ? std::vector{list} : split_at_commas(list)) {
+      std::size_t const column = chosen_column(file_.name(), layout_, item, option);
+      if (column >= layout_.margin && !std::ranges::binary_search(plan_.features, column))
+        throw error(fmt::format("{}: {} is the label, so {} cannot have it; change that or --label",
+                                file_.name(), column_in_words(layout_, column), option));
+      columns.insert(column);
+    }
+    return columns;
+  }
+
+  void plan_columns() {
+    if (goal_ == task::regress) {
+      plan_ = choose_targets(file_.name(), layout_, label_);
+    } else {
+      if (!label_.empty())
+        label_column_ = chosen_column(file_.name(), layout_, label_);
+      else if (goal_ == task::classify)
+        label_column_ = default_label(file_.name(), layout_);
+      plan_ = all_columns_but(layout_, label_column_);
+      if (goal_ == task::autoencode) plan_.label.reset();
+    }
+    dropped_ = listed("--drop", how_.drop);
+    kept_ = listed("--keep", how_.keep);
+    for (std::size_t const column : kept_) dropped_.erase(column);
+    auto const weights = listed("--weights", how_.weights);
+    if (weights.size() > 1) throw error(file_.name() + ": --weights takes one column");
+    if (weights.empty()) return;
+    plan_.weights = *weights.begin();
+    dropped_.insert(*plan_.weights);
+  }
+
+  /// Numbers the categories of text columns. Words in the others make their rows malformed.
+  std::vector<column_kind> settle_words(csv_content& content) const {
+    dataset& data = content.data;
+    std::vector<column_kind> kinds(data.columns, column_kind::numbers);
+    std::vector<bool> is_malformed(data.rows());
+    column_words const* first = nullptr;
+    for (auto const& [feature, words] : content.words) {
+      column_kind const kind = kinds[feature] = words.kind(data, feature);
+      if (kind == column_kind::categories || kind == column_kind::free_text)
+        words.number_categories(data, feature);
+      if (kind != column_kind::numbers || dropped_.contains(plan_.features[feature])) continue;
+      words.mark_rows(is_malformed);
+      if (first == nullptr || words.first_line() < first->first_line()) first = &words;
+    }
+    if (first == nullptr) return kinds;
+    if (!how_.cull) throw error(first->complaint());
+    row_list sound = all_rows(data);
+    std::erase_if(sound, [&](std::uint32_t row) { return is_malformed[row]; });
+    content.cull(data.rows() - sound.size(), first->first_line(), first->complaint());
+    data = select_rows(data, sound);
+    content.require_most_sound();
+    forget_absent_classes(data);
+    return kinds;
+  }
+
+  /// What a column is, whatever the options say.
+  column_fate nature_of(csv_content const& content, std::size_t feature, column_kind kind) const {
+    dataset const& data = content.data;
+    if (kind == column_kind::free_text || kind == column_kind::too_much_text)
+      return column_fate::free_text;
+    std::size_t row = 0;
+    while (row < data.rows() && std::isnan(data.row(row)[feature])) ++row;
+    if (row == data.rows()) return column_fate::empty;
+    if (is_row_number(data, feature, is_identifier_name(name_of_column(plan_.features[feature]))))
+      return column_fate::row_number;
+    if (kind == column_kind::numbers && content.spreads[plan_.features[feature]].is_lost())
+      return column_fate::too_fine;
+    telling const tells = gives_answer_away(data, feature);
+    if (tells == telling::surely) return column_fate::gives_answer;
+    if (tells == telling::perhaps) return column_fate::parts_classes;
+    return kind == column_kind::numbers ? column_fate::numbers : column_fate::categories;
+  }
+
+  column_fate fate_of(std::size_t column, column_fate nature, column_kind kind) const {
+    if (column == plan_.weights) return column_fate::weights;
+    if (dropped_.contains(column)) return column_fate::listed;
+    bool const is_text = kind != column_kind::numbers;
+    // An autoencoder gives its columns back as numbers, which a category is not.
+    if (is_text && goal_ == task::autoencode) return column_fate::text;
+    if (!kept_.contains(column))
+      return is_text && how_.text == text_columns::drop ? column_fate::text : nature;
+    if (kind == column_kind::too_much_text)
+      throw error(fmt::format(
+          "{}: {} is past the limit of 65,536 categories of 256 bytes; leave it out of --keep",
+          file_.name(), column_in_words(layout_, column)));
+    return is_text ? column_fate::categories : column_fate::numbers;
+  }
+
+  error nothing_left(preparation_report const& report) const {
+    column_report const& first = report.columns.front();
+    return error(fmt::format(
+        "{}: no feature column is left, the first being {}: {}; name one to use with --keep",
+        file_.name(), column_in_words(layout_, first.position - 1), explanation_of(first.fate)));
+  }
+
+  /// Notes the names and places by which later files are matched.
+  void describe_columns(dataset& data, std::vector<std::size_t> const& used) const {
+    column_plan read{.targets = plan_.targets};
+    for (std::size_t const feature : used) read.features.push_back(plan_.features[feature]);
+    for (std::size_t const column : plan_.features)
+      if (!std::ranges::binary_search(read.features, column))
+        data.skipped_columns.push_back(column - layout_.margin);
+    data.target_positions = target_positions(read);
+    if (label_column_)
+      data.label_position = static_cast<std::size_t>(
+          std::ranges::lower_bound(read.features, *label_column_) - read.features.begin());
+    if (layout_.names.empty()) return;
+    for (std::size_t const column : read.features)
+      data.column_names.push_back(layout_.names[column]);
+    for (std::size_t t = 0; t < read.targets.size(); ++t)
+      data.target_names[t] = layout_.names[read.targets[t]];
+    if (label_column_) data.label_name = layout_.names[*label_column_];
+  }
+
+  input_file& file_;
+  preparation const& how_;
+  task goal_;
+  std::string label_;
+  csv_layout layout_;
+  column_plan plan_;
+  std::optional<std::size_t> label_column_;
+  std::set<std::size_t> dropped_;
+  std::set<std::size_t> kept_;
+};
+
+}  // namespace hardwire::io::detail
