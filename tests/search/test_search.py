@@ -111,9 +111,7 @@ class Search(unittest.TestCase):
         thermometer = f"hw::thermometer<64, {thresholds}, hw::spacing::gaussian>"
         self.assertEqual(uleen["type"], f"hw::classifier<{thermometer}, hw::uleen<10, {filters}>>")
         first = self.summary["complements"][0]
-        self.assertEqual(
-            first["validation_accuracy_together"], self.summary["winner"]["validation_accuracy"]
-        )
+        self.assertEqual(first["together"], self.summary["winner"]["validation_accuracy"])
 
     def test_test_rows_score_the_winner_and_choose_nothing(self):
         data = self.file("train.csv", self.lines[:-600])
@@ -183,6 +181,25 @@ class Search(unittest.TestCase):
             command(self.out, *part, data=self.file("less.csv", self.lines[:-1])),
         ):
             self.assertIn(" 0 trained before", run(words).stderr)
+
+    def test_text_is_encoded_and_balanced_classes_rank_by_their_mean_recall(self):
+        rows = [line.split(",") for line in self.lines]
+        rows = [[*row[:20], f"ink{row[20]}", *row[21:]] for row in rows]
+        names = [f"pixel{i}" for i in range(64)] + ["label\n"]
+        data = self.file("a.csv", [",".join(row) for row in [names, *rows[:-300]]])
+        test = self.file("b.csv", [",".join(row) for row in [names, *rows[-300:]]])
+        words = command(self.out, "--test", test, "--balance", "oversample", "--json", data=data)
+        summary = json.loads(run(words).stdout)
+        figures = [row["validation_balanced_accuracy"] for row in summary["ranking"]]
+        self.assertEqual((len(figures), figures), (9, sorted(figures, reverse=True)))
+        self.assertEqual(summary["complements"][0]["together"], figures[0])
+        predict = [os.environ["HARDWIRE_PROGRAM"], "predict", self.out / "winner.npz"]
+        said = run([*predict, "--data", test]).stdout.split()
+        hits = {}
+        for answer, row in zip(said, rows[-300:], strict=True):
+            hits.setdefault(row[-1].strip(), []).append(answer == row[-1].strip())
+        recall = sum(sum(one) / len(one) for one in hits.values()) / 10
+        self.assertAlmostEqual(summary["winner"]["test_balanced_accuracy"], recall)
 
     def test_a_budget_bounds_the_winner(self):
         shutil.copytree(self.whole, self.out)

@@ -124,6 +124,10 @@ int search_main(std::string_view name, std::vector<candidate> grid, int argc, ch
     app.add_option("--positions", given.positions,
                    "A CSV file of cell,x,y, to rank by the earth mover's distance")
         ->type_name("FILE");
+  if (grid.front().topology.task == task::classify)
+    app.add_option("--false-positive-rate", given.search.fit.false_positive_rate,
+                   "For two classes: fix each model's cut at this rate, as 0.01")
+        ->type_name("RATE");
   app.add_option("--out", given.out, "The folder for the results; a search resumes from it")
       ->type_name("DIR")
       ->required();

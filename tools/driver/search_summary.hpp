@@ -37,7 +37,9 @@ struct summary_params {
   std::size_t members = 4;
 };
 
-inline void add_scores(figures& row, std::string const& prefix, train::scores const& s) {
+inline void add_scores(figures& row, std::string const& prefix, train::verdict const& found) {
+  train::scores const& s = found.result;
+  if (found.balanced_accuracy) row[prefix + "balanced_accuracy"] = *found.balanced_accuracy;
   if (s.errors.samples == 0) {
     row[prefix + "accuracy"] = s.frozen.accuracy();
     return;
@@ -51,20 +53,20 @@ inline void add_scores(figures& row, std::string const& prefix, train::scores co
 inline figures row_of(std::span<analysis::contender const> ranking, std::size_t place) {
   analysis::contender const& c = ranking[place];
   figures row{{"rank", place + 1}, {"type", c.job->type}};
-  add_scores(row, "validation_", c.validation.result);
+  add_scores(row, "validation_", c.validation);
   for (std::size_t i = 0; i < c.costs.size(); ++i) row[analysis::cost_names[i]] = c.costs[i];
   row["pareto"] = c.is_on_front;
   row["model"] = job_folder::name_of(*c.job);
   return row;
 }
 
-inline figures figures_of(analysis::team const& team,
-                          std::span<analysis::contender const> ranking) {
+inline figures team_figures(analysis::team const& team,
+                            std::span<analysis::contender const> ranking) {
   figures members = figures::array();
   for (train::complement_step const& step : team.steps)
     members.push_back({{"rank", step.member + 1},
                        {"type", ranking[step.member].job->type},
-                       {"validation_accuracy_together", step.together.accuracy()}});
+                       {"together", step.together}});
   return members;
 }
 
@@ -152,10 +154,11 @@ inline figures write_summary(train::search const& search, job_folder const& fold
               {"pareto", front},
               {"failed", failures}};
   if (ranking.front().classifies())
-    all["complements"] = figures_of(analysis::best_team(search, ranking, params.members), ranking);
+    all["complements"] =
+        team_figures(analysis::best_team(search, ranking, params.members), ranking);
   if (auto const uleen = analysis::best_uleen_team(search, ranking, params.members);
       !uleen.steps.empty())
-    all["uleen"] = {{"type", uleen.type}, {"complements", figures_of(uleen, ranking)}};
+    all["uleen"] = {{"type", uleen.type}, {"complements", team_figures(uleen, ranking)}};
   all["winner"] = crown(search, folder, ranking, params);
 
   write_file(folder.root() / "ranking.csv", csv_table(rows));
@@ -167,15 +170,14 @@ inline figures write_summary(train::search const& search, job_folder const& fold
 
 inline void print_summary(figures const& all) {
   std::string const quality = all["quality"];
-  auto const print_team = [](char const* title, figures const& members) {
-    fmt::print("\n{}, with the validation accuracy of their summed scores:\n", title);
+  auto const print_team = [&](char const* title, figures const& members) {
+    fmt::print("\n{}, with the validation {} of their summed scores:\n", title, quality);
     for (figures const& member : members)
-      fmt::print("{:>10.4f}  + {}\n", member["validation_accuracy_together"].get<double>(),
-                 plain_text(member["type"]));
+      fmt::print("{:>10.4f}  + {}\n", member["together"].get<double>(), plain_text(member["type"]));
   };
   fmt::print("ranked on {} validation rows; * marks the Pareto front of {} and {}\n",
              plain_text(all["validation_rows"]), quality, plain_text(all["cost"]));
-  constexpr char const* columns = "{:>4}{:1} {:>10} {:>10} {:>11} {:>8}  {}\n";
+  constexpr char const* columns = "{:>4}{:1} {:>17} {:>10} {:>11} {:>8}  {}\n";
   fmt::print(columns, "rank", "", quality, "LUT bound", "table bits", "latency", "type");
   for (figures const& row : all["ranking"])
     fmt::print(columns, plain_text(row["rank"]), row["pareto"].get<bool>() ? "*" : "",

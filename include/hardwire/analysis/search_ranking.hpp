@@ -37,14 +37,16 @@ struct contender {
 
   bool classifies() const { return job->topology.task == task::classify; }
   std::uint64_t cost(cost_kind kind) const { return costs[static_cast<std::size_t>(kind)]; }
-  /// The accuracy, else the earth mover's distance if there is one, else the RMSE.
+  /// The balanced or plain accuracy, else the earth mover's distance if there is one, else the
+  /// RMSE.
   double quality() const {
     train::value_errors const& errors = validation.result.errors;
-    if (classifies()) return validation.result.frozen.accuracy();
+    if (classifies())
+      return validation.balanced_accuracy.value_or(validation.result.frozen.accuracy());
     return job->params.mean_distance ? errors.distance : errors.rmse;
   }
   char const* quality_name() const {
-    if (classifies()) return "accuracy";
+    if (classifies()) return validation.balanced_accuracy ? "balanced_accuracy" : "accuracy";
     return job->params.mean_distance ? "emd" : "rmse";
   }
   better goal() const { return classifies() ? better::higher : better::lower; }
@@ -88,7 +90,8 @@ inline team pick_team(train::search const& search, std::span<contender const> ra
   std::vector<std::uint32_t> labels;
   for (std::uint32_t const row : search.validation_rows())
     labels.push_back(search.data().labels[row]);
-  team picked{train::pick_complements(scores, labels, most)};
+  bool const is_balanced = search.jobs().front().params.balance != balance::none;
+  team picked{train::pick_complements(scores, labels, most, is_balanced)};
   for (train::complement_step& step : picked.steps) step.member = pool[step.member];
   return picked;
 }
@@ -108,7 +111,7 @@ inline team best_team(train::search const& search, std::span<contender const> ra
   std::vector<std::size_t> pool;
   for (std::size_t place = 0; place < ranking.size(); ++place)
     if (ranking[place].classifies()) pool.push_back(place);
-  return detail::pick_team(search, ranking, pool, most);
+  return pool.empty() ? team{} : detail::pick_team(search, ranking, pool, most);
 }
 
 /// The same among ULEEN models on one thermometer, whichever thermometer does best.
@@ -120,7 +123,7 @@ inline team best_uleen_team(train::search const& search, std::span<contender con
         t.weightless.method == weightless_method::uleen)
       pools[detail::thermometer_text(t)].push_back(place);
   auto const merit = [](team const& t) {
-    return std::pair(t.steps.empty() ? 0 : t.steps.back().together.correct, ~t.steps.size());
+    return std::pair(t.steps.empty() ? 0 : t.steps.back().together, ~t.steps.size());
   };
   team best;
   for (auto const& [thermometer, pool] : pools) {

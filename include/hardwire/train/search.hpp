@@ -7,6 +7,7 @@
 #include <hardwire/model/grid.hpp>
 #include <hardwire/train/assess.hpp>
 #include <hardwire/train/fit.hpp>
+#include <hardwire/train/search_complement.hpp>
 
 #include <fmt/core.h>
 #include <tbb/task_arena.h>
@@ -15,6 +16,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <tuple>
@@ -44,6 +46,8 @@ struct search_job {
 struct verdict {
   scores result;
   std::vector<std::int32_t> class_scores;  ///< Row-major; a classifier's alone.
+  /// Where training balances the classes: plain accuracy would favour ignoring the rare ones.
+  std::optional<double> balanced_accuracy;
 };
 
 /// A grid's jobs on one split of the data, which must outlive it.
@@ -55,8 +59,7 @@ class search {
       : data_(data), test_(test == nullptr ? data : *test) {
     check_grid(grid);
     split(test != nullptr, params);
-    std::uint64_t const rows =
-        generator{rows_identity()}.fork(static_cast<std::uint64_t>(params.fit.balance)).next();
+    std::uint64_t const rows = rows_identity();
     std::unordered_set<std::uint64_t> known;
     for (candidate const& c : grid) {
       search_job job{c.type, c.topology, params.fit};
@@ -93,7 +96,7 @@ class search {
   /// Fits on the training rows, on the calling thread's arena. Several may run at once.
   saved_model run(search_job const& job, checkpoint resume_from = {},
                   callbacks const& tell = {}) const {
-    check_recipe(job.topology, job.params.recipe);
+    detail::check_params(job.topology, job.params);
     check_training_data(job.topology, data_);
     fit_params params = job.params;
     params.resume_from = std::move(resume_from);
@@ -107,9 +110,9 @@ class search {
   }
 
   /// For the winner alone, once all choices are made.
-  scores test(search_job const& job, saved_model const& model) const {
+  verdict test(search_job const& job, saved_model const& model) const {
     check_rows(job.topology, test_, "test");
-    return judge(job, model, {test_, test_rows_}).result;
+    return judge(job, model, {test_, test_rows_});
   }
 
  private:
@@ -133,11 +136,16 @@ class search {
     }
   }
 
+  row_list unseen_test_rows() const {
+    if (test_.categories == data_.categories) return unseen_rows(test_, data_);
+    return unseen_rows(with_categories(test_, data_.categories), data_);
+  }
+
   void split(bool has_test, search_params const& params) {
     if (!(params.validation > 0 && params.validation <= 0.5F))
       throw error("a search's share of validation rows must be above 0 and at most 0.5");
     generator const random = generator{params.split_seed}.fork(7);
-    row_split outer = has_test ? row_split{all_rows(data_), unseen_rows(test_, data_)}
+    row_split outer = has_test ? row_split{all_rows(data_), unseen_test_rows()}
                                : split_rows(data_, all_rows(data_), 0.2F, random.fork(0));
     if (has_test && outer.held_out.empty())
       throw error("every test row repeats a training row; give other test rows, or none");
@@ -149,7 +157,7 @@ class search {
     test_rows_ = std::move(outer.held_out);
   }
 
-  /// With the names, which a model file keeps.
+  /// With the names and places that a model file keeps.
   std::uint64_t rows_identity() const {
     generator hash{run_identity({}, data_, {})};
     for (std::uint32_t const row : training_) hash = hash.fork(row);
@@ -158,7 +166,9 @@ class search {
                                data_.target_names,
                                data_.label_name,
                                data_.label_position.value_or(data_.columns),
-                               data_.target_positions};
+                               data_.target_positions,
+                               data_.categories,
+                               data_.skipped_columns};
     for (std::uint8_t const byte : nlohmann::json::to_cbor(names)) hash = hash.fork(byte);
     return hash.next();
   }
@@ -171,12 +181,16 @@ class search {
     // A classifier's outputs are its scores, then its decision.
     std::vector<std::int32_t> const outputs = detail::outputs_on(model, rows);
     std::size_t const width = outputs.size() / rows.rows();
-    verdict found{{.frozen = {.samples = rows.rows()}}};
+    verdict found;
+    std::vector<std::uint32_t> chosen;
     for (std::size_t row = 0; row < rows.rows(); ++row) {
       auto const own = std::span(outputs).subspan(row * width, width);
       found.class_scores.insert(found.class_scores.end(), own.begin(), own.end() - 1);
-      if (std::cmp_equal(own.back(), rows.labels[row])) ++found.result.frozen.correct;
+      chosen.push_back(static_cast<std::uint32_t>(own.back()));
     }
+    found.result.frozen = count_matches(chosen, rows.labels);
+    if (job.params.balance != balance::none)
+      found.balanced_accuracy = share_right(chosen, rows.labels, true);
     return found;
   }
 
