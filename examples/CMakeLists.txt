@@ -24,6 +24,17 @@ foreach(model IN ITEMS mnist_uleen_m mnist_uleen_l)
     WEIGHTS trained/${model}_weights.hpp EXCLUDE_FROM_ALL)
 endforeach()
 
+# The pairs that benchmarks/logicnets_vs_uleen compares.
+foreach(model IN ITEMS unsw_uleen bot_iot_uleen jsc_uleen higgs_uleen higgs_logicnet)
+  hardwire_add_model(${model} HEADER models/${model}.hpp TYPE ${model}
+    WEIGHTS trained/${model}_weights.hpp)
+endforeach()
+
+foreach(model IN ITEMS unsw_logicnet bot_iot_logicnet jsc_logicnet_l)
+  hardwire_add_model(${model} HEADER models/${model}.hpp TYPE ${model}
+    WEIGHTS trained/${model}_weights.hpp EXCLUDE_FROM_ALL)
+endforeach()
+
 # One template in models/<family>.hpp, at each of these ensemble sizes.
 function(add_ensembles family)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "DEFAULT;ON_REQUEST")

@@ -17,3 +17,11 @@ add_test(NAME programs_metrics
   COMMAND ${HARDWIRE_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/test_metrics.py)
 set_tests_properties(programs_metrics PROPERTIES
   ENVIRONMENT HARDWIRE_PROGRAM=$<TARGET_FILE:hardwire>)
+add_test(NAME programs_compare
+  COMMAND ${HARDWIRE_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/test_compare.py)
+set_tests_properties(programs_compare PROPERTIES
+  ENVIRONMENT HARDWIRE_PROGRAM=$<TARGET_FILE:hardwire>)
+if(TARGET train_higgs_uleen)
+  set_property(TEST programs_compare APPEND PROPERTY ENVIRONMENT
+    HARDWIRE_TRAINERS=$<TARGET_FILE:train_higgs_uleen>:$<TARGET_FILE:train_higgs_logicnet>)
+endif()

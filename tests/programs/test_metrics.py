@@ -27,7 +27,11 @@ class MetricsCase(ProgramCase):
         guess = random.integers(0, classes, 500)
         labels = np.where(random.random(500) < 0.5, rows[:, 1] > rows[:, 0], guess)
         lines = [f"{w},{h},{name}\n" for (w, h), name in zip(rows, CLASSES[labels], strict=True)]
-        return self.put("noisy.csv", ("width,height,shape\n" + "".join(lines)).encode()), rows, labels
+        return (
+            self.put("noisy.csv", ("width,height,shape\n" + "".join(lines)).encode()),
+            rows,
+            labels,
+        )
 
     def three_classes(self, **changes):
         """The scores are the width, the height and 3 less the height."""
@@ -46,7 +50,9 @@ class MetricsCase(ProgramCase):
     def with_cut(self, **changes):
         """The scores are the width and the height, and the class is tall from a lead of 2."""
         return self.changed_model(
-            fields=np.uint32([[2, 0, 0, 0]] * 2 + [[2, 0, 1, 2]] * 2 + [[3, 1, 2, 3], [1, 0, 1, 1]]),
+            fields=np.uint32(
+                [[2, 0, 0, 0]] * 2 + [[2, 0, 1, 2]] * 2 + [[3, 1, 2, 3], [1, 0, 1, 1]]
+            ),
             stages=np.uint32([[1, 0, 2], [1, 1, 1], [3, 1, 1]]),
             stage_names=np.array([b"member0_layer0", b"score_difference", b"decision"]),
             operands=np.uint32([0, 1, 2, 3, 4]),

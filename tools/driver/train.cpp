@@ -9,6 +9,7 @@
 #include <hardwire/io/model_file.hpp>
 #include <hardwire/io/positions.hpp>
 #include <hardwire/io/read_dataset.hpp>
+#include <hardwire/io/split_record.hpp>
 #include <hardwire/train/assess.hpp>
 #include <hardwire/train/emd.hpp>
 
@@ -53,10 +54,11 @@ void prepare_output(fs::path const& path, std::initializer_list<std::string> oth
     throw error(fmt::format("cannot write in {}", whole.parent_path().string()));
 }
 
-void print_scores(train::scores const& total, std::string const& source) {
+void print_scores(train::scores const& total, std::string const& source, bool has_cut) {
   if (total.errors.samples == 0)
-    return fmt::print("accuracy {:.2f}% {} (before freezing {:.2f}%)\n",
-                      100 * total.frozen.accuracy(), source, 100 * total.floating.accuracy());
+    return fmt::print("accuracy {:.2f}% {} (before freezing{} {:.2f}%)\n",
+                      100 * total.frozen.accuracy(), source, has_cut ? " and the cut" : "",
+                      100 * total.floating.accuracy());
   train::value_errors const& e = total.errors;
   if (!std::isnan(e.distance)) fmt::print("emd {:.4g}, ", e.distance);
   fmt::print("rmse {:.4g}, mae {:.4g}, r2 {:.4f} {}\n", e.rmse, e.mae, e.r2, source);
@@ -94,7 +96,7 @@ void print_result(train::assessed const& run, options const& given,
                              : run.method == train::scoring::cross_validation
                                  ? "on held-out rows, by three rounds of five-fold cross-validation"
                                  : "on held-out rows, over five random 80/20 splits";
-  print_scores(run.total, source);
+  print_scores(run.total, source, training.contains("cut"));
   if (run.repeats_left_out > 0)
     fmt::print("{} more test rows repeat a training row and were left out\n", run.repeats_left_out);
 }
@@ -131,7 +133,7 @@ void train_model(topology const& t, options given) {
   given.params.resume_from = checkpoint.read();
   fmt::print(stderr, "training {} on {} rows of {} features {}\n", given.params.name,
              data.train.rows(), data.train.columns, goal_of(t, data.train));
-  train::assessed const run = [&] {
+  train::assessed run = [&] {
     progress_line line;
     train::callbacks const tell{[&](train::progress const& now) { line.show(now); },
                                 [&](train::checkpoint const& state) { checkpoint.offer(state); }};
@@ -139,6 +141,7 @@ void train_model(topology const& t, options given) {
                      : train::assess(t, data.train, given.params, tell);
   }();
 
+  io::record_split(run.fit.model, given.rows.chosen(), data.train, !given.rows.test.empty());
   io::save(run.fit.model, given.out);
   if (!given.header.empty())
     io::export_header(run.fit.model, t, run.fit.weights.view(), given.header);

@@ -27,7 +27,8 @@ namespace detail {
 inline std::string digest_of(dataset const& data) {
   std::uint64_t sum = 0;
   for (std::size_t row = 0; row < data.rows(); ++row)
-    sum += generator{row_hash(data.row(row))}.fork(data.labels.empty() ? 0 : data.labels[row]).next();
+    sum +=
+        generator{row_hash(data.row(row))}.fork(data.labels.empty() ? 0 : data.labels[row]).next();
   return fmt::format("{:016x}", sum);
 }
 

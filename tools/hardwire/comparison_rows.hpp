@@ -1,0 +1,57 @@
+#pragma once
+
+#include "classify_rows.hpp"
+
+#include <hardwire/data/select.hpp>
+#include <hardwire/data/split.hpp>
+#include <hardwire/io/split_record.hpp>
+
+#include <filesystem>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace hardwire::tools {
+
+/// The rows that models are compared on: those that all held out of their training file, or every
+/// row of another file.
+struct comparison_rows {
+  std::vector<dataset> by_model;  ///< The same rows, in each model's own columns.
+  bool are_held_out = false;
+
+  char const* description() const {
+    return are_held_out ? "They are the test rows that every model held out."
+                        : "They are all its rows. No model records this as its training file, but "
+                          "whether one trained on some of them was not checked.";
+  }
+};
+
+inline comparison_rows read_comparison_rows(std::span<saved_model const> models,
+                                            std::string const& path) {
+  if (std::filesystem::is_other(path))
+    throw error(path + ": the rows are read once for each model, so give a file and not a pipe");
+  auto const refusal = [&](std::string const& cause) {
+    return error(fmt::format(
+        "{}: {}. Give other rows, or train every model on this file with the same --test-share, "
+        "--test-ratio, --split-seed, --deduplicate and --cull",
+        path, printable(cause)));
+  };
+  comparison_rows rows;
+  for (saved_model const& model : models) {
+    auto const split = io::recorded_split(model, path);
+    if (split && !split->test) throw refusal(model.name + " was trained on all of these rows");
+    if (rows.by_model.empty()) rows.are_held_out = split.has_value();
+    rows.by_model.push_back(split
+                                ? select_rows(*split->test, unseen_rows(*split->test, split->train))
+                                : read_rows_for(model, path));
+    require_labels(model, rows.by_model.back(), path);
+    if (split.has_value() != rows.are_held_out || (split && !io::split_alike(models[0], model)) ||
+        rows.by_model.back().labels != rows.by_model[0].labels)
+      throw refusal(
+          fmt::format("{} and {} do not have the same test rows", models[0].name, model.name));
+  }
+  report_unseen(models[0], rows.by_model[0]);
+  return rows;
+}
+
+}  // namespace hardwire::tools
