@@ -2,11 +2,15 @@
 // way from trained weights to Verilog files.
 #include "../examples/models/digits.hpp"
 #include "../examples/models/jsc_logicnet_s.hpp"
+#include "../examples/models/mnist_bthowen_small.hpp"
 #include "../examples/models/mnist_logicnet_xs.hpp"
+#include "../examples/models/mnist_uleen_s.hpp"
 
 #include <hardwire/model/lower.hpp>
 #include <hardwire/rtl/emit.hpp>
 #include <hardwire/train/learner.hpp>
+#include <hardwire/train/one_pass.hpp>
+#include <hardwire/train/uleen.hpp>
 
 #include <benchmark/benchmark.h>
 #include <tbb/global_control.h>
@@ -15,6 +19,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <random>
+#include <span>
 #include <string>
 
 namespace {
@@ -42,7 +47,7 @@ hw::coded_rows random_rows(hw::topology const& t, hw::generator& random) {
   return made;
 }
 
-template <hw::model_type Model>
+template <hw::model_type Model, class Student = hw::train::learner>
 void training(benchmark::State& state) {
   tbb::global_control const one_thread(tbb::global_control::max_allowed_parallelism, 1);
   constexpr hw::recipe how = hw::recipe_of<Model>;
@@ -50,14 +55,32 @@ void training(benchmark::State& state) {
   hw::coded_rows const rows = random_rows(Model::topology, random);
   auto order = hw::train::learner::in_order(rows.rows());
   random.shuffle(order);
-  hw::train::learner student(Model::topology, rows, how, random);
-  auto const steps = static_cast<std::uint64_t>(state.max_iterations);
+  Student student(Model::topology, rows, how, random);
+  // The start of a longer run, so that ULEEN is timed with none of its filters pruned.
+  auto const steps = 4 * static_cast<std::uint64_t>(state.max_iterations);
   std::uint64_t step = 0;
   for ([[maybe_unused]] auto iteration : state) {
     benchmark::DoNotOptimize(student.step(order, step * how.batch, step, steps));
     ++step;
   }
   state.SetItemsProcessed(state.iterations() * how.batch);
+}
+
+/// Counting all rows, the search for a threshold on a tenth of them, and bleaching.
+template <hw::model_type Model>
+void one_pass(benchmark::State& state) {
+  tbb::global_control const one_thread(tbb::global_control::max_allowed_parallelism, 1);
+  hw::generator random{1};
+  hw::coded_rows const rows = random_rows(Model::topology, random);
+  auto const order = hw::train::learner::in_order(rows.rows());
+  for ([[maybe_unused]] auto iteration : state) {
+    hw::train::filter_bank bank(Model::topology, random);
+    hw::train::counting_filters counters(bank);
+    counters.insert(rows, order);
+    counters.bleach(counters.best_threshold(rows, std::span(order).first(order.size() / 10)));
+    benchmark::DoNotOptimize(bank);
+  }
+  state.SetItemsProcessed(state.iterations() * static_cast<std::int64_t>(order.size()));
 }
 
 /// Tables, the core, its test bench with expected outputs, and writing the files.
@@ -83,6 +106,8 @@ BENCHMARK(training<mnist_logicnet_xs>)->Unit(benchmark::kMicrosecond);
 BENCHMARK(training<neuralut_jsc_2l>)->Unit(benchmark::kMicrosecond);
 BENCHMARK(training<polylut_jsc_m_lite>)->Unit(benchmark::kMicrosecond);
 BENCHMARK(training<neuralut_mnist>)->Unit(benchmark::kMicrosecond);
+BENCHMARK(training<mnist_uleen_s, hw::train::uleen_learner>)->Unit(benchmark::kMicrosecond);
+BENCHMARK(one_pass<mnist_bthowen_small>)->Unit(benchmark::kMillisecond);
 BENCHMARK(weights_to_verilog<neuralut_jsc_2l>)->Unit(benchmark::kMillisecond);
 BENCHMARK(weights_to_verilog<polylut_jsc_m_lite>)->Unit(benchmark::kMillisecond);
 BENCHMARK(weights_to_verilog<neuralut_mnist>)->Unit(benchmark::kMillisecond);

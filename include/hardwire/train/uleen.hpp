@@ -128,6 +128,9 @@ class uleen_learner {
       for (std::size_t i = 0; i < count; ++i) body(i);
   }
 
+  /// A hit is worth 2 in a score, and the bias shrinks with the answers that dropout leaves.
+  float bias_worth() const { return 2 * (1 - recipe_.dropout); }
+
   void refresh() {
     if (is_stale_) state_.write_tables(bank_);
     is_stale_ = false;
@@ -145,9 +148,8 @@ class uleen_learner {
   void forward(std::size_t tile_index, std::size_t submodel) {
     pass& p = passes_[submodel * inputs_.size() + tile_index];
     input_tiles const& rows = inputs_[tile_index];
-    // A hit is worth 2 here, and the bias shrinks with the answers that dropout leaves.
     for (std::size_t c = 0; c < p.scores.size(); ++c)
-      std::ranges::fill(p.scores[c].rows, 2 * (1 - recipe_.dropout) * state_.bias(submodel, c));
+      std::ranges::fill(p.scores[c].rows, bias_worth() * state_.bias(submodel, c));
     auto const tables = bank_.tables();
     auto const own = std::ranges::equal_range(tables, submodel, {}, &filter_table::submodel);
     for (filter_table const& f : own) {
@@ -157,6 +159,7 @@ class uleen_learner {
       add_answers(bank_, f, met(table, tile_index), p.scores.data());
     }
     std::size_t const filters = own.size() / parts_;
+    // The gain starts where the scores of random tables give logits of deviation 1.
     softmax_head const head{bank_.classes(), 8 * std::sqrt(static_cast<float>(filters))};
     p.loss = head.loss(&state_.gain(submodel), p.scores.data(), rows.labels, p.of_scores.data(),
                        &p.of_gain);
@@ -192,7 +195,7 @@ class uleen_learner {
       float* const own = &gradients[i / inputs_.size() * (p.scores.size() + 1)];
       own[0] += p.of_gain;
       for (std::size_t c = 0; c < p.scores.size(); ++c)
-        for (float const g : p.of_scores[c].rows) own[1 + c] += g;
+        for (float const g : p.of_scores[c].rows) own[1 + c] += bias_worth() * g;
       loss += p.loss;
     }
     state_.step_heads(gradients, moved, moves_biases);

@@ -14,13 +14,14 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <utility>
 #include <vector>
 
 // From coded rows to a weightless network's weights, by each method.
 namespace hardwire::train::detail {
 
-/// Training keeps 4 bytes for each of the filters' bits, and ULEEN 28 while it saves a checkpoint.
+/// ULEEN keeps 16 bytes for each of the filters' bits, and as many again in a checkpoint.
 inline constexpr std::uint64_t max_uleen_bits = std::uint64_t{1} << 28;
 
 /// Without validation rows, the threshold is searched on a tenth of the training rows before those
@@ -41,7 +42,15 @@ inline void count_and_bleach(training_job const& job, filter_bank& bank) {
     order.resize(order.size() - late.size());
   }
   counting_filters counters(bank);
-  counters.insert(rows, order);
+  constexpr std::size_t rows_per_report = 65'536;
+  for (std::size_t first = 0; first < order.size(); first += rows_per_report) {
+    if (first > 0 && job.tell.on_progress)
+      job.tell.on_progress({.done = static_cast<double>(first) / static_cast<double>(rows.rows()),
+                            .epoch = 1,
+                            .epochs = 1});
+    counters.insert(
+        rows, std::span(order).subspan(first, std::min(rows_per_report, order.size() - first)));
+  }
   std::uint32_t threshold = 1;
   if (!late.empty()) {
     auto each_once = late;
