@@ -215,7 +215,7 @@ TEST_CASE("a folder of idx files gives both splits") {
   CHECK(!hw::io::read_training_data(folder.path).test);
   folder.put("t10k-images.idx3-ubyte", idx_bytes({1, 2, 1}, "\5\6"));
   folder.put("t10k-labels.idx1-ubyte", idx_bytes({1}, "\12"));
-  auto const [train, test] = hw::io::read_training_data(folder.path);
+  auto const [train, test, report] = hw::io::read_training_data(folder.path);
   CHECK(train.values == std::vector<float>{1, 2, 3, 255});
   CHECK(train.class_names == strings{"2", "10"});
   CHECK(test->labels == labels{1});

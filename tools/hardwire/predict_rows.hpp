@@ -30,10 +30,16 @@ void with_code_type(circuit const& c, std::invocable<std::uint8_t> auto body) {
 }
 
 inline dataset read_rows_for(saved_model const& model, std::string const& path,
-                             io::dataset_params const& params = {}) {
+                             io::dataset_params params = {}) {
   if (model.encoder.inputs.empty())
     throw error("the model has no encoder for raw columns; give it input words with predict --hex");
-  return io::read_dataset(path, io::schema_of(model), params);
+  io::reading_report report;
+  params.report = &report;
+  dataset data = io::read_dataset(path, io::schema_of(model), params);
+  if (report.unseen_categories > 0)
+    fmt::print(stderr, "{} cells count as missing: the model never saw their category\n",
+               report.unseen_categories);
+  return data;
 }
 
 /// Calls `body(codes, rows)` on each batch of the data, in order.
