@@ -43,6 +43,7 @@ TEST_CASE("exported headers compile together, and hold the models' exact values 
   auto awkward = hw::testing::random_model(7);
   awkward.name = "class */\n#error\\";
   awkward.column_names = {"\"};\n#error", "?\?/", "caf\xE9\\1"};
+  awkward.categories = {{1, {"udp", "Tcp\"\n"}}};
   awkward.encoder.thresholds[0] = -INFINITY;
   awkward.encoder.inputs[0].fill = 0x1.fffffep-120F;
   hw::io::export_header(awkward, folder.path / "awkward.hpp");
@@ -72,6 +73,8 @@ static_assert(class_error_columns[0] == "\"};\n#error" && class_error_columns[1]
 static_assert(class_error_columns[2] == "caf\xE9\\1" && class_error_classes[0] == "class 0");
 static_assert(class_error_encoder.thresholds[0] < std::numeric_limits<float>::lowest());
 static_assert(class_error_encoder.inputs[0].fill == 0x1.fffffep-120F);
+static_assert(hw::category_value(class_error_categories, 1, "tcp\"\n") == 1);
+static_assert(hw::is_nan(hw::category_value(class_error_categories, 0, "udp")));
 void const* twin();
 static_assert(model_9_encoder.scaling == hw::row_scaling::power_of_two_sum);
 static_assert(model_9_targets[1] == "twice");

@@ -36,13 +36,13 @@ inline bool is_row_number(dataset const& data, std::size_t column, bool is_named
     bool const rises = std::ranges::is_sorted(values);
     std::ranges::sort(values);
     values.erase(std::unique(values.begin(), values.end()), values.end());
-    if (10 * values.size() < (count < rows ? 9 : 2) * count) return false;
-    if (count < rows) continue;
     // Files that were joined start their counts again.
-    if (10 * steps_of_one >= 9 * rows && values.size() >= 20) return true;
-    if (10 * values.size() < 9 * rows) return false;
+    bool const counts =
+        10 * steps_of_one >= 9 * count && 5 * values.size() >= count && values.size() >= 20;
+    if (!counts && 10 * values.size() < 9 * count) return false;
+    if (count < rows) continue;
     bool const is_dense = values.back() - values.front() < 1.05F * static_cast<float>(rows);
-    return is_named_so || (column == 0 && rises) || (is_dense && rows >= 50);
+    return counts || is_named_so || (column == 0 && rises) || (is_dense && rows >= 50);
   }
   return false;
 }

@@ -10,6 +10,7 @@
 #include <cstdint>
 #include <numeric>
 #include <span>
+#include <string>
 #include <tuple>
 #include <unordered_map>
 #include <utility>
@@ -42,14 +43,27 @@ inline std::vector<std::uint64_t> row_hashes(dataset const& data) {
   return hashes;
 }
 
-/// Likewise, of some features alone.
+/// Likewise, of some features alone. A category counts by its name, so that a new one in a file
+/// changes no other row's hash.
 inline std::vector<std::uint64_t> row_hashes(dataset const& data,
                                              std::span<std::size_t const> features) {
+  std::vector<std::vector<std::uint64_t>> of_category(data.columns);
+  for (auto const& [column, names] : data.categories) {
+    for (std::string const& name : names) {
+      generator hash{0};
+      for (char const c : name) hash = hash.fork(static_cast<unsigned char>(c));
+      of_category[column].push_back(hash.next());
+    }
+  }
   std::vector<std::uint64_t> hashes(data.rows());
-  std::vector<float> cells(features.size());
   for (std::size_t row = 0; row < hashes.size(); ++row) {
-    for (std::size_t i = 0; i < cells.size(); ++i) cells[i] = data.row(row)[features[i]];
-    hashes[row] = row_hash(cells);
+    for (std::size_t const feature : features) {
+      auto const cell = data.row(row).subspan(feature, 1);
+      std::uint64_t const own = of_category[feature].empty() || std::isnan(cell[0])
+                                    ? row_hash(cell)
+                                    : of_category[feature][static_cast<std::size_t>(cell[0])];
+      hashes[row] = generator{hashes[row] ^ own}.next();
+    }
   }
   return hashes;
 }
