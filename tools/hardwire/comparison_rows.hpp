@@ -33,7 +33,7 @@ inline comparison_rows read_comparison_rows(std::span<saved_model const> models,
   auto const refusal = [&](std::string const& cause) {
     return error(fmt::format(
         "{}: {}. Give other rows, or train every model on this file with the same --test-share, "
-        "--test-ratio, --split-seed, --deduplicate and --cull",
+        "--test-ratio, --split-seed, --deduplicate, --keep and --cull",
         path, printable(cause)));
   };
   comparison_rows rows;

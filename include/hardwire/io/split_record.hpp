@@ -92,7 +92,7 @@ inline std::optional<training_data> recorded_split(saved_model const& model,
 inline bool split_alike(saved_model const& a, saved_model const& b) {
   nlohmann::json first = detail::split_of(a);
   nlohmann::json second = detail::split_of(b);
-  for (char const* key : {"test_share", "test_ratio", "split_seed", "deduplicate"})
+  for (char const* key : {"test_share", "test_ratio", "split_seed", "deduplicate", "keep"})
     if (first[key] != second[key]) return false;
   return true;
 }
