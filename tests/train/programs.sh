@@ -35,6 +35,16 @@ expect 1 'overwritten' "${fit[@]}" --out ./train.csv
 cut -d, -f2- train.csv >narrow.csv
 expect 1 '63 feature columns' "$train" --data narrow.csv --out m.npz
 
+# A row number, a restated label, a malformed row and a repeat.
+awk -F, -v OFS=, 'NR == 9 { $3 = "oops" } { print NR, "digit" $NF "x", $0 } NR == 5 { print 0, "digit" $NF "x", $0 }' all.csv >raw.csv
+raw=("$train" --data raw.csv --epochs 2 --out m.npz)
+expect 1 'raw.csv:10: column 5 .*--cull' "${raw[@]}"
+expect 0 '"row_number".*"gives_answer".*"culled":1,"duplicates":1' \
+  "${raw[@]}" --cull --deduplicate --test-share 0.2 --balance adasyn --json
+expect 1 'It would use column 1, column 3,' "${raw[@]}" --cull --keep 1
+expect 1 'two classes' "${raw[@]}" --cull --false-positive-rate 0.1
+expect 2 'excludes' "${raw[@]}" --test test.csv --test-share 0.1
+
 # A run killed after its first checkpoint resumes to the very file of a whole run.
 expect 0 'accuracy' "${fit[@]}" --epochs 600 --out whole.npz
 "${fit[@]}" --epochs 600 --out r.npz 2>/dev/null &
