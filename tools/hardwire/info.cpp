@@ -26,6 +26,10 @@ char const* kind_in_words(stage_kind kind) {
       return "compare";
     case stage_kind::parity:
       return "parity";
+    case stage_kind::contract:
+      return "contract";
+    case stage_kind::rescale:
+      return "rescale";
     case stage_kind::argmax:
       return "argmax";
   }

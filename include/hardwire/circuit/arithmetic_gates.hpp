@@ -9,8 +9,8 @@
 #include <cstddef>
 #include <cstdint>
 
-// Sums, argmax, comparisons and parities as gates. `bits_of(field)` gives a pointer to that field's
-// nets, lowest first.
+// Sums, argmax, comparisons, parities and rescaling as gates. `bits_of(field)` gives a pointer to
+// that field's nets, lowest first.
 namespace hardwire::detail {
 
 /// Adds up one column of bits with full adders, and appends their carries to the next.
@@ -125,6 +125,38 @@ constexpr void parity_gates(netlist& list, circuit const& c, field const& f, aut
     }
     results[bit] = list.parity(total, waiting, low);
   }
+}
+
+constexpr void rescale_gates(netlist& list, circuit const& c, field const& f, auto const& bits_of,
+                             net* results) {
+  std::uint32_t const operand = c.operands_of(f)[0];
+  field const& source = c.fields[operand];
+  net const* const x = bits_of(operand);
+  auto const shift = static_cast<std::uint32_t>(c.words_of(f)[1]);
+  net const sign = source.is_signed ? x[source.bits - 1] : low;
+  net const negate = c.words_of(f)[0] != 0 ? sign : low;
+
+  // The magnitude, plus a half, in two's complement wide enough for both.
+  std::uint32_t const width = std::max(source.bits, shift) + 2;
+  net rounded[max_field_bits + 2] = {};
+  net carry = negate;
+  for (std::uint32_t bit = 0; bit < width; ++bit) {
+    net const own = list.parity(bit < source.bits ? x[bit] : sign, negate, low);
+    net const half = bit + 1 == shift ? high : low;
+    rounded[bit] = list.parity(own, half, carry);
+    carry = list.majority(own, half, carry);
+  }
+
+  net const negative = rounded[width - 1];
+  std::uint32_t const plain_bits = f.is_signed ? f.bits - 1 : f.bits;
+  net outside = f.is_signed ? low : negative;
+  for (std::uint32_t bit = shift + plain_bits; bit + 1 < width; ++bit)
+    outside = list.select(list.parity(rounded[bit], negative, low), high, outside);
+  net const limit = list.invert(negative);
+  for (std::uint32_t bit = 0; bit < f.bits; ++bit)
+    results[bit] = bit == plain_bits
+                       ? negative
+                       : list.select(outside, limit, rounded[std::min(shift + bit, width - 1)]);
 }
 
 }  // namespace hardwire::detail

@@ -37,6 +37,13 @@ enum class stage_kind : std::uint32_t {
   compare = 3,
   /// Operands are wires, with a word each. The value is the XOR of the words of the set wires.
   parity = 4,
+  /// Operands are the fields of a vector x, then of a vector y. Words are the size of x, a shift,
+  /// and a weight for each pair, y's index changing fastest. All are signed, and as wide as the
+  /// result. fixed_point.hpp gives the value.
+  contract = 5,
+  /// The one operand is a field. Words are 1 to take its magnitude first or else 0, then a shift.
+  /// The value is rounded and saturated as in fixed_point.hpp.
+  rescale = 6,
 };
 
 constexpr bool reads_wires(stage_kind kind) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <hardwire/circuit/circuit.hpp>
+#include <hardwire/circuit/fixed_point.hpp>
 #include <hardwire/circuit/range.hpp>
 
 #include <algorithm>
@@ -12,7 +13,8 @@ namespace hardwire {
 struct cost {
   std::uint64_t tables = 0;
   std::uint64_t table_bits = 0;
-  /// Six-input LUTs that are enough to build it, sums and argmax included and the encoder not.
+  /// Six-input LUTs that are enough to build it, sums and argmax included. The encoder is not, nor
+  /// are a contraction's multipliers.
   std::uint64_t lut_bound = 0;
 
   constexpr cost& operator+=(cost const& other) {
@@ -49,6 +51,15 @@ constexpr cost chain_cost(std::uint32_t inputs, std::uint32_t bits) {
   return {.lut_bound = std::uint64_t{bits} * std::max(1U, (inputs + 3) / 5)};
 }
 
+/// For one output, beside its multipliers: rounding each product, the adder tree and saturation.
+constexpr cost contract_cost(std::uint64_t terms, std::uint32_t bits) {
+  return sum_cost(terms + 1, 3 * bits + index_bits(static_cast<std::uint32_t>(terms)));
+}
+
+constexpr cost rescale_cost(std::uint32_t from_bits, std::uint32_t bits) {
+  return sum_cost(2, std::max(from_bits + 1, bits));
+}
+
 constexpr cost cost_of(circuit const& c, stage const& s) {
   cost total;
   for (field const& f : c.fields.subspan(s.first_field, s.field_count)) {
@@ -65,6 +76,12 @@ constexpr cost cost_of(circuit const& c, stage const& s) {
       }
       case stage_kind::argmax:
         total += argmax_cost(f.operand_count, common_field(c, f).bits);
+        break;
+      case stage_kind::contract:
+        total += contract_cost(f.word_count - contraction::header_words, f.bits);
+        break;
+      case stage_kind::rescale:
+        total += rescale_cost(c.fields[c.operands_of(f)[0]].bits, f.bits);
         break;
       case stage_kind::compare:
         total += chain_cost(c.fields[c.operands_of(f)[0]].bits, f.bits);

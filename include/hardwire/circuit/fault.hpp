@@ -2,6 +2,7 @@
 
 #include <hardwire/circuit/buffer.hpp>
 #include <hardwire/circuit/circuit.hpp>
+#include <hardwire/circuit/fixed_point.hpp>
 #include <hardwire/circuit/range.hpp>
 #include <hardwire/circuit/table.hpp>
 
@@ -47,6 +48,25 @@ constexpr char const* sum_fault(circuit const& c, field const& f) {
   return range.fits(f) ? nullptr : "a sum can overflow its field";
 }
 
+constexpr char const* contract_fault(circuit const& c, field const& f) {
+  auto const words = c.words_of(f);
+  if (!f.is_signed || f.bits < 2 || f.bits > max_contract_bits)
+    return "a contraction must be signed, of 2 to 16 bits";
+  if (words.size() < contraction::header_words || words[0] == 0 || words[0] > max_bond ||
+      f.operand_count <= words[0] || f.operand_count > words[0] + max_bond)
+    return "a contraction's vectors must have 1 to 32 components each";
+  if (words.size() != contraction::header_words + words[0] * (f.operand_count - words[0]))
+    return "a contraction needs a weight for each pair of components";
+  if (words[1] > max_shift) return "a shift is over 31";
+  for (std::uint32_t const operand : c.operands_of(f))
+    if (!c.fields[operand].is_signed || c.fields[operand].bits != f.bits)
+      return "a contraction's operands must be signed, and as wide as its result";
+  for (std::uint64_t const word : words.subspan(contraction::header_words))
+    if (auto const weight = static_cast<std::int64_t>(word); saturate(weight, f) != weight)
+      return "a contraction's weight is wider than its result";
+  return nullptr;
+}
+
 constexpr char const* field_fault(circuit const& c, stage const& s, field const& f) {
   if (f.bits == 0 || f.bits > max_field_bits) return "a field must have 1 to 31 bits";
   if (std::uint64_t{f.first_operand} + f.operand_count > c.operands.size() ||
@@ -71,6 +91,12 @@ constexpr char const* field_fault(circuit const& c, stage const& s, field const&
       return !f.is_signed && f.bits == index_bits(f.operand_count) && f.word_count == 0
                  ? nullptr
                  : "an argmax's field is not the index of its operands";
+    case stage_kind::contract:
+      return contract_fault(c, f);
+    case stage_kind::rescale:
+      if (f.operand_count != 1 || f.word_count != 2 || c.words_of(f)[0] > 1)
+        return "a rescale needs one operand, a flag and a shift";
+      return c.words_of(f)[1] > max_shift ? "a shift is over 31" : nullptr;
     case stage_kind::compare:
       return !f.is_signed && f.operand_count == 1 && f.word_count == f.bits
                  ? nullptr

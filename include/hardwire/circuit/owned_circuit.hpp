@@ -94,6 +94,32 @@ class owned_circuit {
     return index;
   }
 
+  /// One output of a node. `vectors` holds the `x_size` fields of x, then those of y.
+  constexpr std::uint32_t add_contract(std::span<std::uint32_t const> vectors, std::uint32_t x_size,
+                                       std::span<std::int32_t const> weights, std::uint32_t shift,
+                                       std::uint32_t bits) {
+    auto const index = add({.bits = bits, .is_signed = true}, vectors,
+                           static_cast<std::uint32_t>(weights.size()) + 2);
+    table(index)[0] = x_size;
+    table(index)[1] = shift;
+    set_words(table(index) + 2, weights);
+    return index;
+  }
+
+  struct rescaling {
+    bool magnitude = false;
+    std::uint32_t shift = 0;
+    std::uint32_t bits = 1;
+    bool is_signed = false;
+  };
+
+  constexpr std::uint32_t add_rescale(std::uint32_t source, rescaling how) {
+    auto const index = add({.bits = how.bits, .is_signed = how.is_signed}, {&source, 1}, 2);
+    table(index)[0] = how.magnitude ? 1 : 0;
+    table(index)[1] = how.shift;
+    return index;
+  }
+
   constexpr std::uint32_t add_argmax(std::span<std::uint32_t const> scores) {
     return add({.bits = index_bits(static_cast<std::uint32_t>(scores.size()))}, scores, 0);
   }

@@ -2,6 +2,7 @@
 
 #include <hardwire/circuit/buffer.hpp>
 #include <hardwire/circuit/circuit.hpp>
+#include <hardwire/circuit/fixed_point.hpp>
 #include <hardwire/circuit/table.hpp>
 
 #include <algorithm>
@@ -45,6 +46,17 @@ constexpr std::int32_t evaluate_field(circuit const& c, stage_kind kind, field c
     case stage_kind::parity:
       for (std::uint32_t i = 0; i < f.operand_count; ++i)
         if (is_set(operands[i])) value ^= static_cast<std::int64_t>(words[i]);
+      break;
+    case stage_kind::contract: {
+      contraction const node(c, f);
+      for (std::size_t j = 0; j < node.x.size(); ++j)
+        for (std::size_t k = 0; k < node.y.size(); ++k)
+          value += node.weight(j, k) * half_product(values[node.x[j]], values[node.y[k]], f);
+      value = saturate(round_shift(value, node.shift), f);
+      break;
+    }
+    case stage_kind::rescale:
+      value = rescale(values[operands[0]], words, f);
       break;
   }
   return static_cast<std::int32_t>(value);

@@ -86,6 +86,9 @@ class unrolled {
     if constexpr (step.kind == kernel::gates)
       run_chunk<draft, step.first>(scratch,
                                    std::make_integer_sequence<std::uint32_t, step.count>{});
+    else if constexpr (step.kind == kernel::contract)
+      contract_unrolled<step.results, step.offset, step.count - step.offset, step.bits>(
+          planned.slots.data() + step.first, Core.words.data() + step.word, scratch);
     else
       run_call(step, planned.slots.data(), Core.words.data(), scratch);
   }

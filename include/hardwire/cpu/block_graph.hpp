@@ -2,6 +2,7 @@
 
 #include <hardwire/circuit/arithmetic_gates.hpp>
 #include <hardwire/circuit/circuit.hpp>
+#include <hardwire/circuit/fixed_point.hpp>
 #include <hardwire/circuit/netlist.hpp>
 #include <hardwire/circuit/table.hpp>
 #include <hardwire/circuit/table_gates.hpp>
@@ -43,13 +44,23 @@ class block_graph {
     nets_.resize(wires);
     for (std::size_t i = 0, bits = in_bits(c); i < bits; ++i) nets_.items[i] = list.fresh();
 
+    find_word_values(c, live);
     auto const read = [this](std::uint32_t index) { return bits_of(index); };
     for (stage const& s : c.stages) {
       for (std::uint32_t i = s.first_field; i < s.end_field(); ++i) {
         if (live.items[i] == 0) continue;
         switch (s.kind) {
           case stage_kind::lookup:
-            add_lookup(c, c.fields[i], live.items[i], bits_of(i));
+            if (words_.count > 0 && words_[i] == words_only)
+              words_[i] = add_word_gather(c, c.fields[i]);
+            else
+              add_lookup(c, c.fields[i], live.items[i], bits_of(i));
+            break;
+          case stage_kind::contract:
+            i = add_node(c, i, std::min(node_end(c, s, i), i + max_contract_outputs)) - 1;
+            break;
+          case stage_kind::rescale:
+            rescale_gates(list, c, c.fields[i], read, bits_of(i));
             break;
           case stage_kind::sum:
             sum_gates(list, c, c.fields[i], read, bits_of(i));
@@ -73,12 +84,91 @@ class block_graph {
   }
 
  private:
-  constexpr void add_lookup(circuit const& c, field const& f, std::uint32_t wanted, net* results) {
-    net address[max_address_bits] = {};
+  /// In `words_`, for a table that only contractions read, and so never needs slicing.
+  static constexpr net words_only = high;
+
+  constexpr void find_word_values(circuit const& c, buffer<std::uint32_t> const& live) {
+    if (std::ranges::none_of(c.stages,
+                             [](stage const& s) { return s.kind == stage_kind::contract; }))
+      return;
+    words_.resize(c.fields.size(), low);
+    for (stage const& s : c.stages) {
+      for (std::uint32_t i = s.first_field; i < s.end_field(); ++i) {
+        field const& f = c.fields[i];
+        if (s.kind == stage_kind::lookup && entry_bits(f.bits) == 16 && f.operand_count <= 8)
+          words_[i] = words_only;
+        if (s.kind == stage_kind::contract || live[i] == 0) continue;
+        for (std::uint32_t const operand : c.operands_of(f))
+          words_[source_field(s.kind, operand)] = low;
+      }
+    }
+    for (std::uint32_t const output : c.outputs) words_[output] = low;
+    if (c.decision != no_field) words_[c.decision] = low;
+  }
+
+  constexpr void read_address(circuit const& c, field const& f, net* address) const {
     std::uint32_t const* const wires = c.operands.data() + f.first_operand;
     for (std::uint32_t i = 0; i < f.operand_count; ++i)
       address[i] = nets_.items[first_net_.items[field_of(wires[i])] + bit_of(wires[i])];
+  }
 
+  constexpr net add_word_gather(circuit const& c, field const& f) {
+    net address[8] = {};
+    read_address(c, f, address);
+    net const index =
+        add_call({.kind = kernel::to_lanes, .count = f.operand_count, .results = 1}, address);
+    return add_call({.kind = kernel::gather_words,
+                     .count = 1,
+                     .results = 1,
+                     .word = f.first_word,
+                     .bits = f.bits},
+                    &index);
+  }
+
+  constexpr net words_of(std::uint32_t index, std::uint32_t bits) {
+    if (words_[index] != low) return words_[index];
+    net extended[16] = {};
+    for (std::uint32_t bit = 0; bit < 16; ++bit)
+      extended[bit] = bits_of(index)[std::min(bit, bits - 1)];
+    net const parts[] = {
+        add_call({.kind = kernel::to_lanes, .count = 8, .results = 1}, extended),
+        add_call({.kind = kernel::to_lanes, .count = 8, .results = 1}, extended + 8)};
+    return words_[index] = add_call({.kind = kernel::join_bytes, .count = 2, .results = 1}, parts);
+  }
+
+  /// Some outputs of one node, in words and in slices. The slices go again where nothing reads
+  /// them.
+  constexpr std::uint32_t add_node(circuit const& c, std::uint32_t first, std::uint32_t end) {
+    field const& f = c.fields[first];
+    net operands[2 * max_bond] = {};
+    for (std::uint32_t i = 0; i < f.operand_count; ++i)
+      operands[i] = words_of(c.operands_of(f)[i], f.bits);
+    bool const fits =
+        std::ranges::all_of(c.fields.subspan(first, end - first),
+                            [&](field const& own) { return sum_fits_32_bits(c, own); });
+    net result = add_call({.kind = fits ? kernel::contract : kernel::contract_each_row,
+                           .count = f.operand_count,
+                           .results = end - first,
+                           .word = f.first_word,
+                           .offset = static_cast<std::uint32_t>(c.words[f.first_word]),
+                           .bits = f.bits},
+                          operands);
+    for (std::uint32_t i = first; i < end; ++i, ++result) {
+      words_[i] = result;
+      for (std::uint32_t from = 0; from < f.bits; from += 8) {
+        net const part = add_call(
+            {.kind = kernel::split_words, .count = 1, .results = 1, .offset = from}, &result);
+        net const slices = add_call({.kind = kernel::to_sliced, .count = 1, .results = 8}, &part);
+        for (std::uint32_t bit = from; bit < std::min(from + 8, f.bits); ++bit)
+          bits_of(i)[bit] = slices + bit - from;
+      }
+    }
+    return end;
+  }
+
+  constexpr void add_lookup(circuit const& c, field const& f, std::uint32_t wanted, net* results) {
+    net address[max_address_bits] = {};
+    read_address(c, f, address);
     if (!synthesiser_.synthesise(list, c.words.data() + f.first_word, f, wanted, address,
                                  gather_cost(f), results))
       add_gather(f, address, results);
@@ -127,6 +217,7 @@ class block_graph {
 
   buffer<std::uint32_t> first_net_;
   buffer<net> nets_;
+  buffer<net> words_;  ///< Each field in words, or `low`. Empty without contractions.
   hardwire::detail::table_synthesiser synthesiser_;
 };
 

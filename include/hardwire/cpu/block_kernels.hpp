@@ -1,5 +1,6 @@
 #pragma once
 
+#include <hardwire/cpu/contract_kernels.hpp>
 #include <hardwire/cpu/program.hpp>
 #include <hardwire/cpu/simd.hpp>
 #include <hardwire/cpu/transpose.hpp>
@@ -64,7 +65,7 @@ inline void gather(block_step const& step, std::uint32_t const* slots, std::uint
   for (std::size_t r = 0; r < block_rows; ++r) out[r] = table[address[r]];
 }
 
-/// Any step but a run of gates, which each engine does in its own way.
+/// Any step but gates and contractions, which each engine does in its own way.
 inline void run_call(block_step const& step, std::uint32_t const* all_slots,
                      std::uint64_t const* tables, std::uint8_t* scratch) {
   std::uint32_t const* const slots = all_slots + step.first;
@@ -75,7 +76,19 @@ inline void run_call(block_step const& step, std::uint32_t const* all_slots,
       return to_sliced(scratch + slots[0] * slot_bytes, scratch, slots + 1);
     case kernel::gather:
       return gather(step, slots, tables, scratch);
+    case kernel::gather_words:
+      return gather_words(scratch + slots[0] * slot_bytes,
+                          reinterpret_cast<lane_word const*>(tables + step.word), step.bits,
+                          words_at(scratch, slots[1]));
+    case kernel::join_bytes:
+      return join_bytes(scratch + slots[0] * slot_bytes, scratch + slots[1] * slot_bytes,
+                        words_at(scratch, slots[2]));
+    case kernel::split_words:
+      return split_words(words_at(scratch, slots[0]), step.offset, scratch + slots[1] * slot_bytes);
+    case kernel::contract_each_row:
+      return contract_each_row(step, slots, tables + step.word, scratch);
     case kernel::gates:
+    case kernel::contract:
       return;
   }
 }
@@ -83,6 +96,10 @@ inline void run_call(block_step const& step, std::uint32_t const* all_slots,
 inline void interpret_block(program const& p, packed_gate const* gates, std::uint64_t const* tables,
                             std::uint8_t* scratch) {
   for (block_step const& step : p.block_steps) {
+    if (step.kind == kernel::contract) {
+      dispatch_contract(step, p.slots.data() + step.first, tables + step.word, scratch);
+      continue;
+    }
     if (step.kind != kernel::gates) {
       run_call(step, p.slots.data(), tables, scratch);
       continue;

@@ -29,7 +29,7 @@ class slot_allocator {
   constexpr std::uint32_t read(net value, layout shape = layout::sliced) {
     std::uint32_t& slot = slot_.items[value];
     if (slot != discard) return slot;
-    buffer<std::uint32_t>& free = shape == layout::sliced ? free_sliced_ : free_lanes_;
+    buffer<std::uint32_t>& free = free_[static_cast<std::uint32_t>(shape) / 8];
     if (free.count > 0) return slot = free.items[--free.count];
     slot = total_;
     total_ += static_cast<std::uint32_t>(shape);
@@ -37,14 +37,13 @@ class slot_allocator {
   }
 
   constexpr void release(std::uint32_t slot, layout shape = layout::sliced) {
-    if (slot != discard) (shape == layout::sliced ? free_sliced_ : free_lanes_).push(slot);
+    if (slot != discard) free_[static_cast<std::uint32_t>(shape) / 8].push(slot);
   }
 
  private:
   buffer<std::uint32_t> slot_;
-  buffer<std::uint32_t> free_sliced_;
-  buffer<std::uint32_t> free_lanes_;
-  std::uint32_t total_ = discard + 1;
+  buffer<std::uint32_t> free_[3];  ///< By layout.
+  std::uint32_t total_ = discard + static_cast<std::uint32_t>(layout::words);
 };
 
 /// Sorts gates by their depth among themselves, then by kind. A counting sort, since it also runs

@@ -25,9 +25,23 @@ inline constexpr std::size_t block_rows = 8 * slot_bytes;
 enum class layout : std::uint32_t {
   sliced = 1,  ///< One bit a row: bit r of byte j is row 64 r + j.
   lanes = 8,   ///< One byte a row, in order.
+  words = 16,  ///< One signed 16-bit word a row, in order.
 };
 
-enum class kernel : std::uint32_t { gates, to_lanes, to_sliced, gather };
+enum class kernel : std::uint32_t {
+  gates,
+  to_lanes,
+  to_sliced,
+  gather,
+  gather_words,
+  join_bytes,
+  split_words,  ///< Gives the byte from bit `offset`.
+  contract,     ///< The first `offset` operands are x. The first output's words start at `word`.
+  contract_each_row,
+};
+
+/// Outputs that one call contracts: as many sums as fit the registers.
+inline constexpr std::uint32_t max_contract_outputs = 8;
 
 struct signature {
   layout takes;
@@ -35,8 +49,24 @@ struct signature {
 };
 
 constexpr signature signature_of(kernel k) {
-  return {k == kernel::gates || k == kernel::to_lanes ? layout::sliced : layout::lanes,
-          k == kernel::gates || k == kernel::to_sliced ? layout::sliced : layout::lanes};
+  using enum layout;
+  switch (k) {
+    case kernel::gates:
+      return {sliced, sliced};
+    case kernel::to_lanes:
+      return {sliced, lanes};
+    case kernel::to_sliced:
+      return {lanes, sliced};
+    case kernel::gather:
+      return {lanes, lanes};
+    case kernel::gather_words:
+    case kernel::join_bytes:
+      return {lanes, words};
+    case kernel::split_words:
+      return {words, lanes};
+    default:
+      return {words, words};
+  }
 }
 
 /// One kernel call on a block.
@@ -51,6 +81,7 @@ struct block_step {
   std::uint32_t word;
   std::uint32_t offset;
   std::uint32_t entry_shift;
+  std::uint32_t bits;  ///< Of a result in words.
 };
 
 /// `weight * (state[word] >> shift & mask)`: some neighbouring bits of one row's state.
@@ -66,11 +97,13 @@ enum class row_kernel : std::uint32_t {
   wide_tables,    ///< `constant` tables of `bits` bits: vectors build their addresses for scalar
                   ///< loads.
   sum,            ///< `constant` plus the terms.
-  lookup,   ///< The terms add up to an address in the table at word `constant`, of `bits` bits.
-  argmax,   ///< Of the terms, as signed numbers.
-  compare,  ///< The one term against the `bits` constants from word `constant`.
-  parity,   ///< The XOR of the terms.
-
+  lookup,    ///< The terms add up to an address in the table at word `constant`, of `bits` bits.
+  argmax,    ///< Of the terms, as signed numbers.
+  compare,   ///< The one term against the `bits` constants from word `constant`.
+  parity,    ///< The XOR of the terms.
+  contract,  ///< `results` outputs of a node of the terms, whose words start at `constant`.
+  rescale,   ///< The one term, by the words at `constant`, to `bits` bits.
+  rescale_signed,
 };
 
 /// One kernel call on one row. Its result goes to the state from word `result` on.
@@ -83,6 +116,7 @@ struct row_step {
   std::uint32_t constant;
   std::uint32_t bits;
   std::uint32_t address_bits;
+  std::uint32_t results;
 };
 
 /// Where an output or the decision is found.

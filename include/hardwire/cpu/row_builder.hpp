@@ -83,10 +83,7 @@ class row_builder {
   }
 
   constexpr void add_argmax(std::uint32_t index) {
-    field const& f = c_.fields[index];
-    buffer<term> scores;
-    for (std::uint32_t const operand : c_.operands_of(f)) scores.push(single_term(operand));
-    p_.terms.append(scores.span());
+    add_operand_terms(c_.fields[index]);
     place_in_word(index, finish_step(row_kernel::argmax, 0));
     is_whole_[index] = true;
   }
@@ -105,6 +102,27 @@ class row_builder {
           {position / 32, position % 32, 1, static_cast<std::uint32_t>(c_.words_of(f)[i])});
     }
     place_in_word(index, finish_step(row_kernel::parity, 0));
+  }
+
+  constexpr void add_rescale(std::uint32_t index) {
+    field const& f = c_.fields[index];
+    p_.terms.push(single_term(c_.operands_of(f)[0]));
+    place_in_word(index, finish_step(f.is_signed ? row_kernel::rescale_signed : row_kernel::rescale,
+                                     f.first_word, f.bits));
+    is_whole_[index] = true;
+  }
+
+  /// Some outputs of one node.
+  constexpr void add_node(std::uint32_t first, std::uint32_t end) {
+    field const& f = c_.fields[first];
+    add_operand_terms(f);
+    std::uint32_t const result = finish_step(row_kernel::contract, f.first_word, f.bits);
+    p_.row_steps[p_.row_steps.count - 1].results = end - first;
+    words_ = result;
+    for (std::uint32_t i = first; i < end; ++i) {
+      place_in_word(i, words_++);
+      is_whole_[i] = true;
+    }
   }
 
   constexpr void add_scalar_lookup(std::uint32_t index) {
@@ -166,6 +184,13 @@ class row_builder {
       in_one_piece = in_one_piece && positions(index)[bit] == first + bit;
     return in_one_piece ? term{first / 32, first % 32, (1U << f.bits) - 1, 1}
                         : term{word_of(index), 0, ~0U, 1};
+  }
+
+  /// One term an operand. Some take steps of their own, which must come first.
+  constexpr void add_operand_terms(field const& f) {
+    buffer<term> terms;
+    for (std::uint32_t const operand : c_.operands_of(f)) terms.push(single_term(operand));
+    p_.terms.append(terms.span());
   }
 
   owned_program& p_;

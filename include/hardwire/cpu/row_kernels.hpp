@@ -2,6 +2,7 @@
 
 #include <hardwire/circuit/encoder.hpp>
 #include <hardwire/circuit/table.hpp>
+#include <hardwire/cpu/contract_kernels.hpp>
 #include <hardwire/cpu/program.hpp>
 #include <hardwire/cpu/row_plan.hpp>
 #include <hardwire/cpu/simd.hpp>
@@ -218,6 +219,17 @@ HWY_INLINE std::uint32_t xor_terms(term const* terms, std::uint32_t count,
   return total;
 }
 
+inline void contract_terms(row_step const& step, term const* terms, std::uint64_t const* words,
+                           std::uint8_t* state) {
+  std::int32_t operands[2 * max_bond];
+  std::int32_t results[max_contract_outputs];
+  for (std::size_t i = 0; i < step.count; ++i)
+    operands[i] = static_cast<std::int32_t>(read_bits(terms[i], state));
+  contract_row(operands, step.count, words, step.bits, step.results, results);
+  for (std::size_t i = 0; i < step.results; ++i)
+    write_word(state, step.result + i, static_cast<std::uint32_t>(results[i]));
+}
+
 HWY_INLINE void run_row_step(program const& p, row_step const step, std::uint64_t const* tables,
                              std::uint8_t* state) {
   switch (step.kind) {
@@ -244,6 +256,15 @@ HWY_INLINE void run_row_step(program const& p, row_step const step, std::uint64_
     case row_kernel::parity:
       return write_word(state, step.result,
                         xor_terms(p.terms.data() + step.first, step.count, state));
+    case row_kernel::contract:
+      return contract_terms(step, p.terms.data() + step.first, tables + step.constant, state);
+    case row_kernel::rescale:
+    case row_kernel::rescale_signed:
+      return write_word(
+          state, step.result,
+          static_cast<std::uint32_t>(rescale(
+              static_cast<std::int32_t>(read_bits(p.terms[step.first], state)),
+              tables + step.constant, {step.bits, step.kind == row_kernel::rescale_signed})));
     case row_kernel::argmax:
       return write_word(state, step.result,
                         argmax_terms(p.terms.data() + step.first, step.count, state));

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <hardwire/circuit/circuit.hpp>
+#include <hardwire/circuit/fixed_point.hpp>
 #include <hardwire/circuit/table.hpp>
 #include <hardwire/circuit/truth_table.hpp>
 #include <hardwire/cpu/program.hpp>
@@ -10,6 +11,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <utility>
 
 // One row alone has no rows to spread over the lanes, so a vector holds many tables instead.
 namespace hardwire::cpu::detail {
@@ -202,6 +204,16 @@ constexpr void plan_row(owned_program& p, circuit const& c, buffer<std::uint32_t
         break;
       case stage_kind::argmax:
         each_field(&row_builder::add_argmax);
+        break;
+      case stage_kind::contract:
+        for (std::uint32_t i = s.first_field; i < s.end_field(); ++i) {
+          if (live[i] == 0) continue;
+          std::uint32_t const end = std::min(node_end(c, s, i), i + max_contract_outputs);
+          row.add_node(std::exchange(i, end - 1), end);
+        }
+        break;
+      case stage_kind::rescale:
+        each_field(&row_builder::add_rescale);
         break;
       case stage_kind::compare:
         each_field(&row_builder::add_compare);
