@@ -13,6 +13,9 @@ add_executable(amigolut_study EXCLUDE_FROM_ALL amigolut_study/main.cpp)
 target_link_libraries(amigolut_study PRIVATE
   hardwire::analysis hardwire::emd hardwire::train hardwire::io hardwire_eda CLI11::CLI11)
 
+add_executable(bench_tree EXCLUDE_FROM_ALL tree.cpp)
+target_link_libraries(bench_tree PRIVATE hardwire::hardwire Eigen3::Eigen benchmark::benchmark_main)
+
 find_package(verilator CONFIG QUIET)
 find_program(HARDWIRE_MAKE NAMES gmake make)
 if(NOT verilator_FOUND OR NOT HARDWIRE_MAKE)

@@ -5,6 +5,7 @@
 #include <hardwire/circuit/hex.hpp>
 #include <hardwire/circuit/random.hpp>
 #include <hardwire/circuit/reference.hpp>
+#include <hardwire/circuit/schedule.hpp>
 #include <hardwire/cpu/loaded.hpp>
 #include <hardwire/io/read_dataset.hpp>
 

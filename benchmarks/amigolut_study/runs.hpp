@@ -6,6 +6,7 @@
 
 #include <hardwire/analysis/diversity.hpp>
 #include <hardwire/circuit/cost.hpp>
+#include <hardwire/circuit/schedule.hpp>
 #include <hardwire/circuit/write_file.hpp>
 #include <hardwire/io/model_file.hpp>
 #include <hardwire/io/read_dataset.hpp>

@@ -1,3 +1,4 @@
+#include <hardwire/circuit/schedule.hpp>
 #include <hardwire/train/cut.hpp>
 
 #include <hardwire/circuit/random.hpp>

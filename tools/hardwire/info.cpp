@@ -4,6 +4,7 @@
 #include <hardwire/analysis/model_size.hpp>
 #include <hardwire/circuit/cost.hpp>
 #include <hardwire/circuit/decision.hpp>
+#include <hardwire/circuit/schedule.hpp>
 #include <hardwire/io/model_file.hpp>
 
 #include <memory>

@@ -62,7 +62,7 @@ inline owned_circuit voting_circuit(circuit ensemble) {
   ensemble.outputs = {};
   ensemble.decision = no_field;
   owned_circuit voting(ensemble);
-  voting.begin_stage(stage_kind::argmax, "member_votes", latency_of(ensemble));
+  voting.begin_stage(stage_kind::argmax, "member_votes", layer_count(ensemble));
   for (std::size_t m = 0; stage const* const s = detail::deciding_stage(ensemble, m); ++m) {
     std::vector<std::uint32_t> scores(s->field_count);
     std::iota(scores.begin(), scores.end(), s->first_field);

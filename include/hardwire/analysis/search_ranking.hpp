@@ -3,6 +3,7 @@
 #include <hardwire/analysis/chart.hpp>
 #include <hardwire/analysis/pareto.hpp>
 #include <hardwire/circuit/cost.hpp>
+#include <hardwire/circuit/schedule.hpp>
 #include <hardwire/train/search.hpp>
 #include <hardwire/train/search_complement.hpp>
 

@@ -128,8 +128,8 @@ constexpr std::size_t out_bits(circuit const& c) {
   return bits;
 }
 
-/// Register stages from input to output, at one register a layer.
-constexpr std::uint32_t latency_of(circuit const& c) {
+/// A core has one register a layer, but contractions take more: see schedule.hpp.
+constexpr std::uint32_t layer_count(circuit const& c) {
   return c.stages.empty() ? 0 : c.stages.back().layer + 1;
 }
 

@@ -134,6 +134,10 @@ constexpr fault find_fault(circuit const& c) {
     if (s.field_count == 0 || s.first_field != next_field ||
         next_field + s.field_count > c.fields.size())
       return {"the stages do not cover the fields in order"};
+    // A contraction takes several cycles, so nothing in its layer can wait for it.
+    if (s.layer == layer && &s != c.stages.data() &&
+        (s.kind == stage_kind::contract || (&s)[-1].kind == stage_kind::contract))
+      return {"a contract stage must be alone in its layer"};
     layer = s.layer;
     next_field += s.field_count;
     for (std::uint32_t i = s.first_field; i < s.end_field(); ++i) {

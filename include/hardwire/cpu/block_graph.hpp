@@ -121,6 +121,7 @@ class block_graph {
                      .count = 1,
                      .results = 1,
                      .word = f.first_word,
+                     .offset = 1U << f.operand_count,
                      .bits = f.bits},
                     &index);
   }

@@ -78,8 +78,8 @@ inline void run_call(block_step const& step, std::uint32_t const* all_slots,
       return gather(step, slots, tables, scratch);
     case kernel::gather_words:
       return gather_words(scratch + slots[0] * slot_bytes,
-                          reinterpret_cast<lane_word const*>(tables + step.word), step.bits,
-                          words_at(scratch, slots[1]));
+                          reinterpret_cast<lane_word const*>(tables + step.word), step.offset,
+                          step.bits, words_at(scratch, slots[1]));
     case kernel::join_bytes:
       return join_bytes(scratch + slots[0] * slot_bytes, scratch + slots[1] * slot_bytes,
                         words_at(scratch, slots[2]));

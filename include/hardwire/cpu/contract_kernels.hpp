@@ -31,16 +31,43 @@ inline void split_words(lane_word const* HWY_RESTRICT joined, std::uint32_t shif
     part[r] = static_cast<std::uint8_t>(joined[r] >> shift);
 }
 
-/// From a table of 16-bit entries, of which the low `bits` are a signed value.
+/// From a table of up to 256 16-bit entries, of which the low `bits` are a signed value.
 inline void gather_words(std::uint8_t const* HWY_RESTRICT index,
-                         lane_word const* HWY_RESTRICT table, std::uint32_t bits,
-                         lane_word* HWY_RESTRICT values) {
-#pragma GCC unroll 16
-  for (std::size_t r = 0; r < block_rows; ++r) values[r] = table[index[r]];
-  if (bits == 16) return;
-  for (std::size_t r = 0; r < block_rows; ++r)
-    values[r] = static_cast<std::int16_t>(static_cast<std::int16_t>(values[r] << (16 - bits)) >>
-                                          (16 - bits));
+                         lane_word const* HWY_RESTRICT table, std::size_t entries,
+                         std::uint32_t bits, lane_word* HWY_RESTRICT values) {
+  auto const entry = [=](std::size_t i) {
+    return static_cast<std::int16_t>(static_cast<std::int16_t>(table[i] << (16 - bits)) >>
+                                     (16 - bits));
+  };
+#if HARDWIRE_HAS_BYTE_SHUFFLES
+  // A shuffle looks up 16 entries' lower or upper bytes for a whole vector of rows.
+  alignas(slot_bytes) std::uint8_t table_bytes[2][256] = {};
+  for (std::size_t i = 0; i < entries; ++i) {
+    table_bytes[0][i] = static_cast<std::uint8_t>(entry(i));
+    table_bytes[1][i] = static_cast<std::uint8_t>(entry(i) >> 8);
+  }
+  alignas(slot_bytes) std::uint8_t found[2][block_rows];
+  for (std::size_t r = 0; r < block_rows; r += vector_bytes) {
+    vector const within = load(index + r) & splat(0x0f);
+    vector beyond = load(index + r) & splat(0xf0);
+    vector lower = splat(0);
+    vector upper = splat(0);
+    for (std::size_t first = 0; first < entries; first += 16, beyond = beyond - splat(16)) {
+      auto const here = beyond == splat(0);
+      lower = hn::IfThenElse(
+          here, hn::TableLookupBytes(hn::LoadDup128(bytes, table_bytes[0] + first), within), lower);
+      upper = hn::IfThenElse(
+          here, hn::TableLookupBytes(hn::LoadDup128(bytes, table_bytes[1] + first), within), upper);
+    }
+    store(lower, found[0] + r);
+    store(upper, found[1] + r);
+  }
+  join_bytes(found[0], found[1], values);
+#else
+  std::int16_t extended[256];
+  for (std::size_t i = 0; i < entries; ++i) extended[i] = entry(i);
+  for (std::size_t r = 0; r < block_rows; ++r) values[r] = extended[index[r]];
+#endif
 }
 
 /// Outputs of one node, for one row. `words` are the first output's; the others' follow.

@@ -33,7 +33,7 @@ enum class kernel : std::uint32_t {
   to_lanes,
   to_sliced,
   gather,
-  gather_words,
+  gather_words,  ///< From a table of `offset` entries.
   join_bytes,
   split_words,  ///< Gives the byte from bit `offset`.
   contract,     ///< The first `offset` operands are x. The first output's words start at `word`.

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <hardwire/circuit/cost.hpp>
+#include <hardwire/circuit/schedule.hpp>
 #include <hardwire/model/combine.hpp>
+#include <hardwire/model/tree_lower.hpp>
 #include <hardwire/model/types.hpp>
 #include <hardwire/model/weightless_lower.hpp>
 
@@ -13,19 +15,27 @@ namespace hardwire {
 
 /// Bits of each score or output value.
 constexpr std::uint32_t output_bits_of(topology const& t) {
+  if (t.is_tree()) return t.tree.shape.bits - 1;
   if (t.is_weightless()) return detail::weightless_score_bits(t);
   bool const is_single = t.ensemble.method == ensemble_method::none;
   return sum_bits(t, is_single ? 0 : detail::adder_layers(t.ensemble.members));
 }
 
-constexpr std::uint32_t latency_of(topology const& t) {
+constexpr timing timing_of(topology const& t, contract_params how = {}) {
+  if (t.is_tree()) {
+    timing total = detail::tree_timing(t, how);
+    ++total.latency;
+    return total;
+  }
   auto layers = t.is_weightless() ? detail::weightless_layers(t)
                                   : static_cast<std::uint32_t>(t.layers.size());
   if (t.has_votes()) ++layers;
   if (t.ensemble.method != ensemble_method::none)
     layers += detail::adder_layers(t.ensemble.members);
-  return t.task == task::classify ? layers + 1 : layers;
+  return {t.task == task::classify ? layers + 1 : layers};
 }
+
+constexpr std::uint32_t latency_of(topology const& t) { return timing_of(t).latency; }
 
 /// At most: random wiring may leave more neurons unread, and `freeze` drops those.
 constexpr cost cost_of(topology const& t) {
@@ -36,7 +46,9 @@ constexpr cost cost_of(topology const& t) {
     member += argmax_cost(t.outputs(), t.layers.back().bits);
     member += t.outputs() * lookup_cost(index_bits(t.outputs()), 1);
   }
-  cost total = t.is_weightless() ? detail::weightless_cost(t) : t.ensemble.members * member;
+  cost total = t.ensemble.members * member;
+  if (t.is_tree()) total = detail::tree_cost(t);
+  if (t.is_weightless()) total = detail::weightless_cost(t);
   if (t.ensemble.method != ensemble_method::none) {
     std::uint32_t terms = t.ensemble.members;
     std::uint64_t addends = t.ensemble.is_weighted() ? member_weight_bits : 1;
@@ -52,8 +64,16 @@ constexpr cost cost_of(topology const& t) {
 
 /// Cycles from input to output, at one register a layer. Votes, each level of an ensemble's adder
 /// tree and the argmax are layers.
-template <model_type Model>
-inline constexpr std::uint32_t latency = latency_of(Model::topology);
+template <model_type Model, contract_params How = {}>
+inline constexpr std::uint32_t latency = timing_of(Model::topology, How).latency;
+
+/// Cycles from one input to the next.
+template <model_type Model, contract_params How = {}>
+inline constexpr std::uint32_t interval = timing_of(Model::topology, How).interval;
+
+/// Only tensor networks have any.
+template <model_type Model, contract_params How = {}>
+inline constexpr std::uint64_t multipliers = timing_of(Model::topology, How).multipliers;
 
 template <model_type Model>
 inline constexpr std::size_t input_width =

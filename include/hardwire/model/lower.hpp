@@ -6,6 +6,7 @@
 #include <hardwire/model/neuron.hpp>
 #include <hardwire/model/stage_name.hpp>
 #include <hardwire/model/topology.hpp>
+#include <hardwire/model/tree_lower.hpp>
 #include <hardwire/model/weightless_lower.hpp>
 #include <hardwire/model/weights.hpp>
 
@@ -108,11 +109,11 @@ constexpr buffer<std::uint32_t> add_members(owned_circuit& built, topology const
 constexpr buffer<std::uint32_t> add_table_network(owned_circuit& built, topology const& t,
                                                   weights const& w, lowering extent) {
   auto values = add_members(built, t, w, extent);
-  if (t.has_votes()) add_ballots(built, values, t.outputs(), latency_of(built.view()));
+  if (t.has_votes()) add_ballots(built, values, t.outputs(), layer_count(built.view()));
   if (t.ensemble.method != ensemble_method::none)
     add_adder_tree(built, values, t.outputs(),
                    w.parameters.last(t.ensemble.is_weighted() ? t.ensemble.members : 0),
-                   sum_bits(t, adder_layers(t.ensemble.members)), latency_of(built.view()));
+                   sum_bits(t, adder_layers(t.ensemble.members)), layer_count(built.view()));
   return values;
 }
 
@@ -124,14 +125,16 @@ constexpr owned_circuit lower(topology const& t, weights const& w,
                               lowering extent = lowering::whole) {
   owned_circuit built;
   detail::buffer<std::uint32_t> values;
-  if (t.is_weightless())
+  if (t.is_tree())
+    values = detail::add_tree(built, t, w);
+  else if (t.is_weightless())
     values = detail::weightless_lowering(built, t, w).add_stages();
   else
     values = detail::add_table_network(built, t, w, extent);
   for (std::uint32_t const value : values) built.add_output(value);
   if (t.task != task::classify) return built;
 
-  built.begin_stage(stage_kind::argmax, "decision", latency_of(built.view()));
+  built.begin_stage(stage_kind::argmax, "decision", layer_count(built.view()));
   std::uint32_t const decision = built.add_argmax(values.span());
   built.add_output(decision);
   built.set_decision(decision);
@@ -142,6 +145,10 @@ constexpr owned_circuit lower(topology const& t, weights const& w,
 /// tables. The limit is about half a minute of the compiler's evaluator.
 constexpr bool compiler_can_freeze(topology const& t) {
   std::uint64_t work = 0;
+  if (t.is_tree()) {
+    work = std::uint64_t{t.features} * t.tree.dimension << t.feature_bits;
+    for (tree_node const& node : t.nodes()) work += 2 * node.parameter_count();
+  }
   for (filter const& shape : t.weightless.submodels)
     work += t.layout_of(shape).parameter_count() * (4 + shape.hashes) +
             100 * t.layout_of(shape).filters() * t.outputs();

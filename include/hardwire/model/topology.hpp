@@ -2,6 +2,7 @@
 
 #include <hardwire/circuit/encoder.hpp>
 #include <hardwire/circuit/random.hpp>
+#include <hardwire/model/tree_spec.hpp>
 #include <hardwire/model/weightless_spec.hpp>
 
 #include <algorithm>
@@ -90,13 +91,19 @@ struct topology {
   hardwire::task task = task::classify;
   row_scaling scaling = row_scaling::none;
   std::span<std::uint32_t const> decoder_widths{};  ///< An autoencoder's hidden float layers.
-  weightless_spec weightless;                       ///< In place of the layers.
+  weightless_spec weightless;                       ///< In place of the layers, as is the next.
+  tree_spec tree;
 
+  constexpr bool is_tree() const { return tree.dimension != 0; }
+  constexpr detail::buffer<tree_node> nodes() const {
+    return tree_nodes(features, feature_bits, tree);
+  }
   constexpr bool is_weightless() const { return weightless.method != weightless_method::none; }
   constexpr submodel_layout layout_of(filter shape) const {
     return {shape, std::size_t{features} * weightless.thresholds, weightless.classes};
   }
   constexpr std::uint32_t outputs() const {
+    if (is_tree()) return std::max(tree.shape.outputs, 2U);
     return is_weightless() ? weightless.classes : layers.back().neurons;
   }
   /// The values that a row decodes to; none for a classifier.
@@ -142,6 +149,10 @@ constexpr std::uint64_t fingerprint(topology const& t) {
   if (t.is_weightless())
     add(t.weightless.method, t.weightless.classes, t.weightless.thresholds, t.weightless.spacing);
   for (filter const& shape : t.weightless.submodels) add(shape.inputs, shape.entries, shape.hashes);
+  if (t.is_tree()) {
+    add(t.tree.dimension, t.tree.shape.bits, t.tree.shape.fraction_bits);
+    for (tree_node const& node : t.nodes()) add(node.shape.outputs);
+  }
   return hash.next();
 }
 

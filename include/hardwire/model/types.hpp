@@ -98,8 +98,8 @@ concept network_type = requires {
 template <class Input, class Network>
 struct classifier {
   static_assert(sizeof(Input) == 0,
-                "hardwire: a classifier takes quantised<> and a network or an ensemble, or "
-                "thermometer<> and a weightless network");
+                "hardwire: a classifier takes quantised<> and a network or an ensemble, "
+                "thermometer<> and a weightless network, or feature_map<> and a tensor_network<>");
 };
 
 /// A network whose last layer has one score a class. The largest wins, the lowest class on a tie.

@@ -3,6 +3,7 @@
 #include <hardwire/circuit/circuit.hpp>
 #include <hardwire/circuit/error.hpp>
 #include <hardwire/circuit/liveness.hpp>
+#include <hardwire/circuit/schedule.hpp>
 #include <hardwire/rtl/argmax.hpp>
 #include <hardwire/rtl/compare.hpp>
 #include <hardwire/rtl/lookup.hpp>

@@ -54,7 +54,7 @@ class net {
 /// Stage names hold no capitals, so the "_N" and "_F" of these names keep them all distinct.
 class netlist {
  public:
-  explicit netlist(circuit const& c) : layers_(latency_of(c)), values_(c.fields.size()) {
+  explicit netlist(circuit const& c) : layers_(layer_count(c)), values_(c.fields.size()) {
     std::size_t low = 0;
     for (std::uint32_t i = 0; i < c.inputs; ++i) {
       std::uint32_t const bits = c.fields[i].bits;

@@ -2,6 +2,7 @@
 
 #include <hardwire/circuit/circuit.hpp>
 #include <hardwire/circuit/decision.hpp>
+#include <hardwire/circuit/schedule.hpp>
 #include <hardwire/rtl/params.hpp>
 #include <hardwire/rtl/text.hpp>
 

@@ -5,6 +5,7 @@
 #include <hardwire/circuit/hex.hpp>
 #include <hardwire/circuit/random.hpp>
 #include <hardwire/circuit/reference.hpp>
+#include <hardwire/circuit/schedule.hpp>
 #include <hardwire/circuit/write_file.hpp>
 #include <hardwire/rtl/text.hpp>
 
