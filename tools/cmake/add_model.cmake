@@ -21,7 +21,7 @@ function(_hardwire_add_driver kind source)
     if(NOT TARGET ${library})
       message(FATAL_ERROR "hardwire's programs need ${library}, but a library that it uses was not "
         "found. On Debian or Ubuntu, install libfmt-dev, nlohmann-json3-dev, libtbb-dev, "
-        "zlib1g-dev, libzip-dev, libcsv-dev, liblemon-dev and pkg-config.")
+        "libeigen3-dev, zlib1g-dev, libzip-dev, libcsv-dev, liblemon-dev and pkg-config.")
     endif()
   endforeach()
   find_package(CLI11 CONFIG REQUIRED)

@@ -47,7 +47,8 @@ target_compile_options(hardwire_hardwire INTERFACE
 
 hardwire_library(emd hardwire::hardwire lemon::headers)
 hardwire_library(rtl hardwire::hardwire fmt::fmt nlohmann_json::nlohmann_json)
-hardwire_library(train hardwire::hardwire fmt::fmt nlohmann_json::nlohmann_json TBB::tbb)
+hardwire_library(train hardwire::hardwire fmt::fmt nlohmann_json::nlohmann_json TBB::tbb
+  Eigen3::Eigen)
 hardwire_library(io hardwire::hardwire fmt::fmt nlohmann_json::nlohmann_json ZLIB::ZLIB
   PkgConfig::hardwire_zip libcsv::libcsv)
 hardwire_library(analysis hardwire::hardwire fmt::fmt nlohmann_json::nlohmann_json)
