@@ -29,6 +29,12 @@ namespace detail {
 
 inline void check_request(circuit const& c, emit_params const& params) {
   if (fault const f = find_fault(c)) throw error(fmt::format("bad circuit: {}", f.message));
+  if (auto const depth = params.contraction.multiplier_latency;
+      depth == 0 || depth > max_multiplier_latency)
+    throw error(fmt::format("a multiplier's latency must be from 1 to {}, not {}",
+                            max_multiplier_latency, depth));
+  if (params.weight_registers && !has_contractions(c))
+    throw error("only contractions have weight registers, and this circuit has none");
   encoder const& e = params.encoder;
   if (!e.inputs.empty() && e.inputs.size() != c.inputs)
     throw error(fmt::format("the encoder gives {} codes, but the circuit takes {}", e.inputs.size(),
@@ -51,12 +57,13 @@ inline emit_stats emit(circuit const& c, std::filesystem::path const& dir,
                        emit_params const& params = {}) {
   detail::check_request(c, params);
   std::string const top = module_name(params.top);
-  std::string const core = detail::header_comment(c, top, params) + detail::core_module(c, top);
+  std::string const core =
+      detail::header_comment(c, top, params) + detail::core_module(c, top, params);
   auto const random = random_rows(c, params.test_codes.empty() ? default_test_rows : 0);
   std::span<std::uint16_t const> const codes = random.empty() ? params.test_codes : random;
 
   write_file(dir / (top + ".v"), core);
-  write_test_bench(c, dir, top, codes, expected_outputs(c, codes));
+  write_test_bench(c, dir, top, codes, expected_outputs(c, codes), params);
   write_file(dir / "core.json", detail::manifest(c, top, params));
   return {top, {top + ".v"}};
 }

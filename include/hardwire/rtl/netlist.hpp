@@ -1,8 +1,10 @@
 #pragma once
 
 #include <hardwire/circuit/circuit.hpp>
+#include <hardwire/circuit/schedule.hpp>
 #include <hardwire/rtl/text.hpp>
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <deque>
@@ -54,7 +56,12 @@ class net {
 /// Stage names hold no capitals, so the "_N" and "_F" of these names keep them all distinct.
 class netlist {
  public:
-  explicit netlist(circuit const& c) : layers_(layer_count(c)), values_(c.fields.size()) {
+  netlist(circuit const& c, contract_params how) : values_(c.fields.size()) {
+    for (std::uint32_t cycle = 0; timing const& layer : layer_timings(c, how)) {
+      layers_.push_back({.first_cycle = cycle, .last_cycle = cycle + layer.latency - 1});
+      cycle += layer.latency;
+      interval_ = std::max(interval_, layer.interval);
+    }
     std::size_t low = 0;
     for (std::uint32_t i = 0; i < c.inputs; ++i) {
       std::uint32_t const bits = c.fields[i].bits;
@@ -69,31 +76,62 @@ class netlist {
 
   std::string& logic() { return layers_[layer_].logic; }
 
-  net& add_wire(std::string name, std::uint32_t bits, std::string const& expression) {
-    put(logic(), "  wire [{}:0] {} = {};\n", bits - 1, name, expression);
+  /// A net that is declared elsewhere.
+  net& adopt(std::string name, std::uint32_t bits) {
     return nets_.emplace_back(std::move(name), bits);
   }
 
-  void define(std::uint32_t field, net& value) { values_[field] = {layer_, {&value}}; }
+  net& add_wire(std::string name, std::uint32_t bits, std::string const& expression) {
+    put(logic(), "  wire [{}:0] {} = {};\n", bits - 1, name, expression);
+    return adopt(std::move(name), bits);
+  }
 
+  /// A register inside this layer, which `update` feeds on every clock.
+  net& add_register(std::string name, std::uint32_t bits) {
+    put(logic(), "  reg [{}:0] {};\n", bits - 1, name);
+    return adopt(std::move(name), bits);
+  }
+
+  void update(net const& target, std::string const& expression) {
+    put(layers_[layer_].updates, "    {} <= {};\n", target.name(), expression);
+  }
+
+  net& delayed(net& value, std::uint32_t cycles) {
+    if (cycles == 0) return value;
+    net& next = add_register(value.name() + "_d", value.bits());
+    update(next, value.whole());
+    return delayed(next, cycles - 1);
+  }
+
+  /// True in this layer's first cycle.
+  std::string row_arrives() const { return row_is_in(layers_[layer_].first_cycle); }
+
+  /// `value` is the field's in this cycle of the layer.
+  void define(std::uint32_t field, net& value, std::uint32_t cycle = 0) {
+    values_[field] = {layer_, cycle, {&value}};
+  }
+
+  /// A value from an earlier layer stays for an interval, from this layer's first cycle.
   net& operand(std::uint32_t field) {
-    auto& [born, delayed] = values_[field];
-    while (born + delayed.size() <= layer_) {
-      std::size_t const after = born + delayed.size() - 1;
-      net& from = *delayed.back();
-      net& to = nets_.emplace_back(fmt::format("{}_q{}", delayed[0]->name(), after), from.bits());
-      put(layers_[after].registers, "  reg [{}:0] {};\n", to.bits() - 1, to.name());
-      put(layers_[after].updates, "    {} <= {};\n", to.name(), from.whole());
-      delayed.push_back(&to);
+    auto& [born, ready, copies] = values_[field];
+    while (born + copies.size() <= layer_) {
+      std::size_t const after = born + copies.size() - 1;
+      layer_text& layer = layers_[after];
+      std::string const name = fmt::format("{}_q{}", copies[0]->name(), after);
+      net* from = copies.back();
+      for (std::uint32_t cycle = layer.first_cycle + (after == born ? ready : interval_ - 1);
+           cycle < layer.last_cycle; cycle += interval_)
+        from = &hold(layer, *from, cycle, fmt::format("{}_wait{}", name, cycle));
+      copies.push_back(&hold(layer, *from, layer.last_cycle, name));
     }
-    return *delayed[layer_ - born];
+    return *copies[layer_ - born];
   }
 
   std::string finish() && {
     std::string text;
     for (std::size_t l = 0; l < layers_.size(); ++l) {
       text += layers_[l].logic;
-      if (layers_[l].registers.empty()) continue;
+      if (layers_[l].updates.empty()) continue;
       put(text, "\n  // Registers after layer {}\n{}  always @(posedge clk) begin\n{}  end\n", l,
           layers_[l].registers, layers_[l].updates);
     }
@@ -109,19 +147,36 @@ class netlist {
 
  private:
   struct layer_text {
-    std::string logic;
-    std::string registers;
-    std::string updates;
+    std::uint32_t first_cycle = 0;  ///< A row is taken in cycle 0.
+    std::uint32_t last_cycle = 0;
+    std::string logic = {};
+    std::string registers = {};
+    std::string updates = {};
   };
   struct value_history {
     std::uint32_t born = 0;
-    std::vector<net*> delayed;  ///< By how many registers it has passed.
+    std::uint32_t cycle = 0;   ///< Within that layer.
+    std::vector<net*> copies;  ///< By how many layers it has passed.
   };
+
+  static std::string row_is_in(std::uint32_t cycle) {
+    return cycle == 0 ? "in_taken" : fmt::format("valid_q[{}]", cycle - 1);
+  }
+
+  /// A register that takes a row's value in this cycle, and holds it for an interval.
+  net& hold(layer_text& layer, net& from, std::uint32_t cycle, std::string name) {
+    net& to = adopt(std::move(name), from.bits());
+    put(layer.registers, "  reg [{}:0] {};\n", to.bits() - 1, to.name());
+    put(layer.updates, "    {}{} <= {};\n",
+        interval_ == 1 ? "" : fmt::format("if ({}) ", row_is_in(cycle)), to.name(), from.whole());
+    return to;
+  }
 
   std::vector<layer_text> layers_;
   std::vector<value_history> values_;
   std::deque<net> nets_;
   std::uint32_t layer_ = 0;
+  std::uint32_t interval_ = 1;
 };
 
 /// An operand of a comparison. Unsigned ones get a sign bit, or lint would object wherever a table

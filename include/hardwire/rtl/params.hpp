@@ -1,6 +1,7 @@
 #pragma once
 
 #include <hardwire/circuit/encoder.hpp>
+#include <hardwire/circuit/schedule.hpp>
 
 #include <concepts>
 #include <cstdint>
@@ -39,6 +40,12 @@ struct emit_params {
   name_list class_names = {};
   /// The test bench's rows, as row-major codes. Seeded random rows if empty.
   std::span<std::uint16_t const> test_codes = {};
+  contract_params contraction = {};
+  /// Keeps the contractions' weights and shifts in registers, which the weight ports write and
+  /// read.
+  bool weight_registers = false;
+  /// Also writes a wrapper with AXI-Stream ports.
+  bool axi_stream = false;
 };
 
 }  // namespace hardwire::rtl

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <iterator>
 #include <span>
 #include <string>
@@ -41,7 +42,8 @@ inline constexpr std::string_view reserved_words =
     " use uwire var vectored virtual void wait wait_order wand weak weak0 weak1 while wildcard wire"
     " with within wor xnor xor"
     " bool wone wreal mailbox process semaphore std TOP"
-    " clk rst in_valid in_ready in_data out_valid out_data valid_q unused_bits ";
+    " clk rst in_valid in_ready in_data out_valid out_data valid_q unused_bits"
+    " in_taken busy_q weight_write weight_address weight_data weight_value ";
 
 /// Whether a name has the form of those in netlist.hpp. A signal may not share its module's name.
 inline bool may_name_a_signal(std::string_view name) {
@@ -54,6 +56,16 @@ inline bool may_name_a_signal(std::string_view name) {
 template <class... Args>
 void put(std::string& text, fmt::format_string<Args...> format, Args&&... args) {
   fmt::format_to(std::back_inserter(text), format, std::forward<Args>(args)...);
+}
+
+inline std::string field_name(std::string_view stage, std::size_t index) {
+  return fmt::format("{}_N{}", stage, index);
+}
+
+/// In two's complement.
+inline std::string literal(std::int64_t value, std::uint32_t bits) {
+  return fmt::format("{}'h{:x}", bits,
+                     static_cast<std::uint64_t>(value) & ((std::uint64_t{1} << bits) - 1));
 }
 
 /// A user's text as a JSON string that is inert in a comment: one line of ASCII, in which no tool
