@@ -19,6 +19,7 @@ struct point {
   double x = 0;
   double y = 0;
   std::string label;  ///< Drawn beside the point.
+  double shade = 0;   ///< Of a tile, from -1 to 1.
 };
 
 enum class mark {
@@ -27,6 +28,8 @@ enum class mark {
   points,
   line_and_points,
   ridge,  ///< A line, filled down to its lowest point. Later series are drawn in front.
+  bars,   ///< From 0. Series of bars share the unit around each x, side by side.
+  tiles,  ///< A heat map: a unit square around each point. The series' name is the scale's.
 };
 
 /// The place in the palette for a line that only guides the eye.
@@ -49,6 +52,7 @@ struct axis {
   bool is_log = false;
   std::vector<tick> ticks;                         ///< Round numbers, if empty.
   std::optional<std::pair<double, double>> range;  ///< By default the points, with a margin.
+  bool has_upright_ticks = false;                  ///< For long labels, close together.
 };
 
 struct chart {

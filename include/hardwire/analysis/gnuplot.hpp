@@ -12,6 +12,7 @@
 #include <array>
 #include <cmath>
 #include <cstddef>
+#include <span>
 #include <string>
 #include <utility>
 #include <vector>
@@ -109,6 +110,7 @@ inline std::string axis_commands(char name, axis const& a, std::pair<double, dou
        a.is_log&& a.ticks.empty() ? short_log_ticks(range.first, range.second) : a.ticks)
     ticks.push_back(fmt::format("{} {:e}", text.add_tick(t.label), t.at));
   if (!ticks.empty()) commands += fmt::format("set {}tics ({})\n", name, fmt::join(ticks, ", "));
+  if (a.has_upright_ticks) commands += fmt::format("set {}tics rotate by 90 right\n", name);
   return commands;
 }
 
@@ -125,10 +127,28 @@ inline std::string style_of(mark m, std::size_t colour) {
 /// A ridge begins and ends on its base, so that it can be filled as one polygon.
 inline std::string data_of(series const& s) {
   std::string lines;
-  for (point const& p : s.points) lines += fmt::format("{} {}\n", p.x, p.y);
+  for (point const& p : s.points) lines += fmt::format("{} {} {}\n", p.x, p.y, p.shade);
   if (s.mark != mark::ridge) return lines;
   return fmt::format("{1} {0}\n{2}{3} {0}\n", std::ranges::min(s.points, {}, &point::y).y,
                      s.points.front().x, lines, s.points.back().x);
+}
+
+inline std::string bars_plot(chart const& c, std::size_t index) {
+  auto const bars_among = [&](std::size_t count) {
+    return static_cast<double>(
+        std::ranges::count(std::span(c.series).first(count), mark::bars, &series::mark));
+  };
+  double const width = 0.8 / bars_among(c.series.size());
+  double const left = width * bars_among(index) - 0.4;
+  return fmt::format("using 1:2:($1+{:e}):($1+{:e}):(0):2 with boxxyerror fillstyle solid noborder",
+                     left, left + width);
+}
+
+inline std::string shade_commands(series const& s, text_block& text) {
+  return fmt::format(
+      "set palette defined (-1 '{}', 0 '#f7f7f7', 1 '{}')\nset cbrange [-1:1]\nset cblabel {}\n"
+      "unset grid\nunset key\n",
+      palette[0], palette[1], text.add(s.name, max_legend_bytes));
 }
 
 }  // namespace detail
@@ -146,6 +166,14 @@ inline std::string gnuplot_script(chart const& c) {
     std::size_t const place = s.colour.value_or(i);
     char const* const colour = detail::palette[place % detail::palette.size()];
     commands += fmt::format("$series{} << END\n{}END\n", i, detail::data_of(s));
+    if (s.mark == mark::tiles) {
+      commands += detail::shade_commands(s, text);
+      plots.push_back(
+          fmt::format("$series{} using 1:2:(0.5):(0.5):3 with boxxyerror fillstyle solid noborder "
+                      "linecolor palette",
+                      i));
+      continue;
+    }
     if (s.mark == mark::ridge)
       plots.push_back(
           fmt::format("$series{} using 1:2 with filledcurves closed fillcolor '{}' "
@@ -157,8 +185,10 @@ inline std::string gnuplot_script(chart const& c) {
             "set label {} at {:e}, {:e} right offset -0.4, 0.5 front font ',10' textcolor '{}'\n",
             text.add(p.label), p.x, p.y, colour);
     plots.push_back(fmt::format(
-        "$series{} using 1:2 with {} linecolor '{}' {}", i, detail::style_of(s.mark, place), colour,
-        s.name.empty() ? "notitle" : "title " + text.add(s.name, max_legend_bytes)));
+        "$series{} {} linecolor '{}' {}", i,
+        s.mark == mark::bars ? detail::bars_plot(c, i)
+                             : "using 1:2 with " + detail::style_of(s.mark, place),
+        colour, s.name.empty() ? "notitle" : "title " + text.add(s.name, max_legend_bytes)));
   }
   return fmt::format(
       "set encoding utf8\n"
