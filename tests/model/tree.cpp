@@ -5,6 +5,8 @@
 #include "support/catch.hpp"
 #include "support/drawn_tree.hpp"
 
+#include <cmath>
+
 namespace hardwire::testing {
 namespace {
 
@@ -47,8 +49,34 @@ TEST_CASE("multipliers are no more than the published formulas give") {
   STATIC_REQUIRE(multipliers<tree_model<4, tree{.bond = 4}>> == 72);
   STATIC_REQUIRE(multipliers<tree_model<8, tree{.bond = 4}>> == 272);
   STATIC_REQUIRE(multipliers<tree_model<16, tree{.bond = 8}>> == 2016);
-  STATIC_REQUIRE(multipliers<tree_model<4, tree{.bond = 4}>, partial> <= 27);
-  STATIC_REQUIRE(multipliers<tree_model<16, tree{.bond = 8}>, partial> <= 303);
+  STATIC_REQUIRE(multipliers<tree_model<4, tree{.bond = 4}>, partial> == 12);   // Of 27.
+  STATIC_REQUIRE(multipliers<tree_model<16, tree{.bond = 8}>, partial> == 96);  // Of 303.
+}
+
+TEST_CASE("cycles are no more than the published formulas give") {
+  // The feature map, the magnitudes and the decision take a cycle each beside the tree's.
+  STATIC_REQUIRE(latency<tree_model<4, tree{.bond = 4}>> == 3 + 10);
+  STATIC_REQUIRE(latency<tree_model<16, tree{.bond = 8}>> == 3 + 26);
+  STATIC_REQUIRE(latency<tree_model<4, tree{.bond = 4}>, partial> == 3 + 24);    // Of 27.
+  STATIC_REQUIRE(latency<tree_model<16, tree{.bond = 8}>, partial> == 3 + 156);  // Of 173.
+  STATIC_REQUIRE(interval<tree_model<16, tree{.bond = 8}>> == 1);
+  STATIC_REQUIRE(interval<tree_model<16, tree{.bond = 8}>, partial> == 64);
+}
+
+TEST_CASE("no node of any shape passes the published formulas") {
+  int over = 0;
+  for (std::uint32_t depth = 1; depth <= max_multiplier_latency; ++depth)
+    for (std::uint32_t terms = 1; terms <= max_bond * max_bond; ++terms)
+      for (std::uint32_t outputs = 1; outputs <= 70; ++outputs) {
+        timing const full =
+            timing_of(node_shape{terms, 1, outputs}, {architecture::full_parallel, depth});
+        timing const part =
+            timing_of(node_shape{terms, 1, outputs}, {architecture::partial_parallel, depth});
+        over += full.multipliers > std::uint64_t{terms} * (outputs + 1) ||
+                full.latency > depth * (2 + std::ceil(std::log2(terms))) ||
+                part.multipliers > terms + 1 || part.latency > depth * (terms + outputs + 1);
+      }
+  CHECK(over == 0);
 }
 
 TEST_CASE("a single output's cut is the root of a half") {

@@ -43,15 +43,19 @@ inline void edit(std::filesystem::path const& file, std::string const& from,
 /// Cores side by side in one design, so that one run of a tool checks them all.
 class design {
  public:
+  static constexpr std::size_t samples = 120;
+
   std::filesystem::path const& path() const { return work_.path(); }
 
-  void add(circuit const& c, rtl::emit_params params = {}) {
-    auto const codes = rtl::random_rows(c, 120);
+  /// Returns the core's name.
+  std::string add(circuit const& c, rtl::emit_params params = {}) {
+    auto const codes = rtl::random_rows(c, samples);
     params.test_codes = codes;
     if (params.top == rtl::emit_params{}.top) params.top = fmt::format("core{}", tops_.size());
     tops_.push_back(rtl::emit(c, path(), params).top);
     // The first bench to end must not stop the others.
     edit(path() / (tops_.back() + "_tb.v"), "$finish;", "");
+    return tops_.back();
   }
 
   void check_in_icarus() const {
@@ -59,7 +63,8 @@ class design {
     CHECK(output_of("iverilog", files("_tb.v", arguments)).empty());
     std::string const log = output_of("vvp", {"-n", "sim"});
     for (std::string const& top : tops_)
-      CHECK_THAT(log, ContainsSubstring(top + ": 120 samples, 0 mismatches, 0 control errors"));
+      CHECK_THAT(log, ContainsSubstring(fmt::format(
+                          "{}: {} samples, 0 mismatches, 0 control errors", top, samples)));
   }
 
   /// The one waiver is for putting many cores on one command line.

@@ -1,5 +1,6 @@
 // The main of every emit_<model>.
 #include "command_line.hpp"
+#include "core_options.hpp"
 #include "model_entry.hpp"
 
 #include <hardwire/circuit/error.hpp>
@@ -18,6 +19,11 @@ int emit_main(std::string_view name, std::string_view header, trained_entry cons
                fmt::format("emit_{}", name));
   std::string dir;
   app.add_option("DIR", dir, "The folder for the core, its test bench and core.json")->required();
+  rtl::emit_params params{.top = std::string(name),
+                          .encoder = trained.encoder,
+                          .column_names = trained.column_names,
+                          .class_names = trained.class_names};
+  add_emit_options(app, params);
 
   return run(app, argc, argv, [&] {
     if (trained.state != header_state::usable)
@@ -28,11 +34,7 @@ int emit_main(std::string_view name, std::string_view header, trained_entry cons
           name, header,
           trained.state == header_state::missing ? "did not exist"
                                                  : "held weights trained for another type"));
-    auto const written = rtl::emit(trained.core, dir,
-                                   {.top = std::string(name),
-                                    .encoder = trained.encoder,
-                                    .column_names = trained.column_names,
-                                    .class_names = trained.class_names});
+    auto const written = rtl::emit(trained.core, dir, params);
     fmt::print("wrote the core {} to {}\n", written.top, dir);
   });
 }

@@ -2,6 +2,7 @@
 
 #include <hardwire/circuit/circuit.hpp>
 #include <hardwire/circuit/liveness.hpp>
+#include <hardwire/circuit/schedule.hpp>
 
 #include "eda/process.hpp"
 
@@ -26,8 +27,10 @@ inline simulator quicker_simulator(circuit const& c, std::size_t samples) {
   double pins = 0;
   for (std::size_t i = 0; i < c.fields.size(); ++i)
     if (live[i] != 0) pins += 1 + c.fields[i].operand_count;
-  double const icarus_seconds = 7e-8 * pins * static_cast<double>(samples);
-  double const verilator_seconds = 2 + 3e-4 * pins;
+  // A product, with its registers and its adder, is as much work as many pins.
+  auto const products = static_cast<double>(timing_of(c).multipliers);
+  double const icarus_seconds = (7e-8 * pins + 8e-6 * products) * static_cast<double>(samples);
+  double const verilator_seconds = 2 + 3e-4 * pins + 3e-3 * products;
   if (!is_installed("verilator")) return simulator::icarus;
   return is_installed("iverilog") && icarus_seconds < verilator_seconds ? simulator::icarus
                                                                         : simulator::verilator;

@@ -16,15 +16,20 @@
 
 namespace hardwire::eda {
 
-/// Copies the sources that a folder's core.json lists, if its ports are this circuit's.
+/// Copies the sources that a folder's core.json lists, if its ports are this circuit's. `params`
+/// learns how that core was built.
 inline rtl::emit_stats copy_core(circuit const& c, std::filesystem::path const& from,
-                                 std::filesystem::path const& to) {
+                                 std::filesystem::path const& to, rtl::emit_params& params) {
   auto const manifest = from / "core.json";
   try {
     auto const core = nlohmann::json::parse(read_text(manifest));
     if (core.at("in_bits") != in_bits(c) || core.at("out_bits") != out_bits(c))
       throw error(fmt::format("{}: this core is another model's, whose ports have other widths",
                               manifest.string()));
+    params.contraction = {architecture_named(core.at("architecture").get<std::string>()),
+                          core.at("multiplier_latency")};
+    params.weight_registers = core.at("weight_registers") != 0;
+    rtl::detail::check_request(c, params);
     rtl::emit_stats copy{.top = core.at("top")};
     // Under names of ours, so that none can be taken for a tool's option.
     for (std::string const& file : core.at("files").get<std::vector<std::string>>()) {
@@ -38,14 +43,15 @@ inline rtl::emit_stats copy_core(circuit const& c, std::filesystem::path const& 
 }
 
 /// Simulates a circuit's core on row-major codes, against the outputs given. The core is the one
-/// in `core_dir`, or a fresh one if that is empty. Where it fails, its folder and log are kept.
+/// in `core_dir`, or if that is empty a fresh one, built as `params` says. Where it fails, its
+/// folder and log are kept.
 inline verdict verify(circuit const& c, std::span<std::uint16_t const> codes,
                       std::span<std::int32_t const> outputs, simulator which,
-                      std::filesystem::path const& core_dir = {}) {
+                      std::filesystem::path const& core_dir = {}, rtl::emit_params params = {}) {
   work_folder work;
-  auto const core =
-      core_dir.empty() ? rtl::emit(c, work.path()) : copy_core(c, core_dir, work.path());
-  rtl::write_test_bench(c, work.path(), core.top, codes, outputs);
+  auto const core = core_dir.empty() ? rtl::emit(c, work.path(), params)
+                                     : copy_core(c, core_dir, work.path(), params);
+  rtl::write_test_bench(c, work.path(), core.top, codes, outputs, params);
   verdict v = simulate(which, work.path(), core.top, core.files);
   if (v.samples != codes.size() / c.inputs)
     throw error(fmt::format("{} skipped samples; its log is {}", name_of(which), v.log.string()));

@@ -55,17 +55,19 @@ inline resources run_yosys(std::filesystem::path const& dir, rtl::emit_stats con
 }
 
 /// Maps the core to UltraScale+ with and without wide multiplexers, and gives the run with fewer
-/// LUTs. `starting` hears of each run's command.
+/// LUTs. `starting` hears of each run's command. Only contractions may use DSP blocks.
 inline resources synthesise(circuit const& c,
-                            std::function<void(std::string_view)> const& starting = {}) {
+                            std::function<void(std::string_view)> const& starting = {},
+                            rtl::emit_params const& params = {}) {
   work_folder const work;
-  auto const core = rtl::emit(c, work.path());
+  auto const core = rtl::emit(c, work.path(), params);
   auto const attempt = [&](std::string const& command) {
     if (starting) starting(command);
     return run_yosys(work.path(), core, command);
   };
   std::string const command =
-      "synth_xilinx -family xcup -flatten -noiopad -noclkbuf -nobram -nodsp -nosrl";
+      fmt::format("synth_xilinx -family xcup -flatten -noiopad -noclkbuf -nobram{} -nosrl",
+                  has_contractions(c) ? "" : " -nodsp");
   resources const wide = attempt(command);
   resources const narrow = attempt(command + " -nowidelut");
   return narrow.luts < wide.luts ? narrow : wide;

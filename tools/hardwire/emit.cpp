@@ -1,4 +1,5 @@
 #include "commands.hpp"
+#include "core_options.hpp"
 
 #include <hardwire/io/model_file.hpp>
 #include <hardwire/rtl/emit.hpp>
@@ -12,15 +13,17 @@ struct emit_options {
   std::string model;
   std::string out;
   std::string top;
+  rtl::emit_params core;
 };
 
 void run_emit(emit_options const& options) {
   saved_model const model = io::load(options.model);
-  auto const core = rtl::emit(model.core.view(), options.out,
-                              {.top = options.top.empty() ? model.name : options.top,
-                               .encoder = model.encoder.view(),
-                               .column_names = model.column_names,
-                               .class_names = model.class_names});
+  rtl::emit_params params = options.core;
+  params.top = options.top.empty() ? model.name : options.top;
+  params.encoder = model.encoder.view();
+  params.column_names = model.column_names;
+  params.class_names = model.class_names;
+  auto const core = rtl::emit(model.core.view(), options.out, params);
   fmt::print("wrote the core {} to {}\n", core.top, options.out);
 }
 
@@ -38,6 +41,7 @@ void add_emit(CLI::App& app) {
         std::string const safe = rtl::module_name(name);
         return safe == name ? std::string() : "not every tool takes this name; try " + safe;
       });
+  add_emit_options(command, options->core);
   command.callback([options] { run_emit(*options); });
 }
 

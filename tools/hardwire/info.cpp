@@ -1,5 +1,6 @@
 #include "classify_rows.hpp"
 #include "commands.hpp"
+#include "core_options.hpp"
 
 #include <hardwire/analysis/model_size.hpp>
 #include <hardwire/circuit/cost.hpp>
@@ -14,6 +15,7 @@ namespace {
 
 struct info_options {
   std::string model;
+  contract_params contraction;
   bool json = false;
 };
 
@@ -70,6 +72,7 @@ void run_info(info_options const& options) {
   circuit const c = model.core.view();
   auto const cost = cost_of(c);
   auto const size = analysis::size_of(model);
+  timing const time = timing_of(c, options.contraction);
   figures all{{"name", model.name},
               {"task", task_in_words(model)},
               {"columns", model.encoder.columns},
@@ -78,7 +81,9 @@ void run_info(info_options const& options) {
               {"in_bits", in_bits(c)},
               {"outputs", c.outputs.size()},
               {"out_bits", out_bits(c)},
-              {"latency", latency_of(c)},
+              {"latency", time.latency},
+              {"interval", time.interval},
+              {"multipliers", time.multipliers},
               {"parameters", or_null(size.parameters)},
               {"parameter_bytes", or_null(size.parameter_bytes)},
               {"tables", cost.tables},
@@ -108,6 +113,7 @@ void add_info(CLI::App& app) {
   CLI::App& command =
       *app.add_subcommand("info", "Print a model's shape, widths, latency and cost");
   add_model_argument(command, options->model);
+  add_contraction_options(command, options->contraction);
   add_json_flag(command, options->json);
   command.callback([options] { run_info(*options); });
 }

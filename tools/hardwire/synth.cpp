@@ -1,4 +1,5 @@
 #include "commands.hpp"
+#include "core_options.hpp"
 #include "eda/yosys.hpp"
 
 #include <hardwire/io/model_file.hpp>
@@ -10,14 +11,16 @@ namespace {
 
 struct synth_options {
   std::string model;
+  rtl::emit_params core;
   bool json = false;
 };
 
 void run_synth(synth_options const& options) {
   saved_model const model = io::load(options.model);
-  auto const counted = eda::synthesise(model.core.view(), [](std::string_view command) {
-    fmt::print(stderr, "running Yosys: {}\n", command);
-  });
+  auto const counted = eda::synthesise(
+      model.core.view(),
+      [](std::string_view command) { fmt::print(stderr, "running Yosys: {}\n", command); },
+      options.core);
   print_figures({{"luts", counted.luts},
                  {"ffs", counted.ffs},
                  {"dsps", counted.dsps},
@@ -34,6 +37,7 @@ void add_synth(CLI::App& app) {
   CLI::App& command =
       *app.add_subcommand("synth", "Count the core's LUTs, flip-flops and DSP blocks with Yosys");
   add_model_argument(command, options->model);
+  add_core_options(command, options->core);
   add_json_flag(command, options->json);
   command.callback([options] { run_synth(*options); });
 }

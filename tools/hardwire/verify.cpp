@@ -1,5 +1,6 @@
 #include "eda/verify.hpp"
 #include "commands.hpp"
+#include "core_options.hpp"
 #include "predict_rows.hpp"
 
 #include <hardwire/io/model_file.hpp>
@@ -21,6 +22,7 @@ struct verify_options {
   std::string rtl;
   std::optional<std::size_t> samples;
   std::string simulator;
+  rtl::emit_params core;
   bool json = false;
 };
 
@@ -64,7 +66,7 @@ void run_verify(verify_options const& options) {
                          : options.simulator == "icarus" ? eda::simulator::icarus
                                                          : eda::simulator::verilator;
   fmt::print(stderr, "simulating {} samples in {}\n", rows, name_of(simulator));
-  auto const verdict = eda::verify(c, codes, outputs, simulator, options.rtl);
+  auto const verdict = eda::verify(c, codes, outputs, simulator, options.rtl, options.core);
   print_figures({{"samples", verdict.samples},
                  {"mismatches", verdict.mismatches},
                  {"control_errors", verdict.control_errors},
@@ -92,9 +94,11 @@ void add_verify(CLI::App& app) {
       ->check(CLI::Range(std::size_t{1}, max_simulated_samples));
   command.add_option("--simulator", options->simulator, "By default the quicker for the size")
       ->check(CLI::IsMember({"icarus", "verilator"}));
+  add_core_options(command, options->core);
   command.add_option("--rtl", options->rtl, "Check the core in this folder, not a fresh one")
       ->type_name("DIR")
-      ->check(CLI::ExistingDirectory);
+      ->check(CLI::ExistingDirectory)
+      ->excludes("--architecture", "--multiplier-latency", "--weight-registers");
   add_json_flag(command, options->json);
   command.callback([options] { run_verify(*options); });
 }

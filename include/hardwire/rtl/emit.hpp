@@ -4,6 +4,7 @@
 #include <hardwire/circuit/error.hpp>
 #include <hardwire/circuit/fault.hpp>
 #include <hardwire/circuit/write_file.hpp>
+#include <hardwire/rtl/axi.hpp>
 #include <hardwire/rtl/core.hpp>
 #include <hardwire/rtl/params.hpp>
 #include <hardwire/rtl/ports.hpp>
@@ -52,7 +53,8 @@ inline void check_request(circuit const& c, emit_params const& params) {
 
 }  // namespace detail
 
-/// Writes a pipelined Verilog-2005 core to `dir`, with its test bench and core.json.
+/// Writes a pipelined Verilog-2005 core to `dir`, with its test bench, core.json, and the bus
+/// wrapper if `params` call for one.
 inline emit_stats emit(circuit const& c, std::filesystem::path const& dir,
                        emit_params const& params = {}) {
   detail::check_request(c, params);
@@ -64,7 +66,8 @@ inline emit_stats emit(circuit const& c, std::filesystem::path const& dir,
 
   write_file(dir / (top + ".v"), core);
   write_test_bench(c, dir, top, codes, expected_outputs(c, codes), params);
-  write_file(dir / "core.json", detail::manifest(c, top, params));
+  auto const bus = detail::write_bus_files(c, dir, top, params);
+  write_file(dir / "core.json", detail::manifest(c, top, params, bus));
   return {top, {top + ".v"}};
 }
 

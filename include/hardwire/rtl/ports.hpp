@@ -165,7 +165,8 @@ inline std::string header_comment(circuit const& c, std::string const& top,
          "// holds it after layer l. A table's entry 0 lies in its lowest bits.\n\n";
 }
 
-inline std::string manifest(circuit const& c, std::string const& top, emit_params const& params) {
+inline std::string manifest(circuit const& c, std::string const& top, emit_params const& params,
+                            std::vector<std::string> const& bus_files) {
   using json = nlohmann::ordered_json;
   auto const describe = [&](std::vector<port_field> const& port) {
     json fields = json::array();
@@ -180,6 +181,7 @@ inline std::string manifest(circuit const& c, std::string const& top, emit_param
   timing const time = timing_of(c, params.contraction);
   json const core = {{"top", top},
                      {"files", json::array({top + ".v"})},
+                     {"bus", bus_files},
                      {"test_bench", top + "_tb.v"},
                      {"in_bits", in_bits(c)},
                      {"out_bits", out_bits(c)},

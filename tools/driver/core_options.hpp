@@ -1,0 +1,36 @@
+#pragma once
+
+#include <hardwire/circuit/schedule.hpp>
+#include <hardwire/rtl/params.hpp>
+
+#include <CLI/CLI.hpp>
+
+#include <string>
+
+// The options that choose how a core is built, for every program that builds or describes one.
+namespace hardwire::tools {
+
+inline void add_contraction_options(CLI::App& app, contract_params& how) {
+  app.add_option_function<std::string>(
+         "--architecture",
+         [&how](std::string const& name) { how.architecture = architecture_named(name); },
+         "A multiplier for each product of a contraction (the default), or shared ones")
+      ->check(CLI::IsMember({"full", "partial"}));
+  app.add_option("--multiplier-latency", how.multiplier_latency,
+                 "Register stages in each multiplier; by default 1")
+      ->type_name("N")
+      ->check(CLI::Range(1U, max_multiplier_latency));
+}
+
+inline void add_core_options(CLI::App& app, rtl::emit_params& params) {
+  add_contraction_options(app, params.contraction);
+  app.add_flag("--weight-registers", params.weight_registers,
+               "Keep the contractions' weights in registers that can be written and read");
+}
+
+inline void add_emit_options(CLI::App& app, rtl::emit_params& params) {
+  add_core_options(app, params);
+  app.add_flag("--axi-stream", params.axi_stream, "Also write a wrapper with AXI-Stream ports");
+}
+
+}  // namespace hardwire::tools
