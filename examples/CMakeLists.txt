@@ -35,6 +35,11 @@ foreach(model IN ITEMS unsw_logicnet bot_iot_logicnet jsc_logicnet_l)
     WEIGHTS trained/${model}_weights.hpp EXCLUDE_FROM_ALL)
 endforeach()
 
+foreach(model IN ITEMS iris_ttn titanic_ttn higgs_ttn jsc_ttn)
+  hardwire_add_model(${model} HEADER models/${model}.hpp TYPE ${model}
+    WEIGHTS trained/${model}_weights.hpp)
+endforeach()
+
 # One template in models/<family>.hpp, at each of these ensemble sizes.
 function(add_ensembles family)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "DEFAULT;ON_REQUEST")

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <hardwire/circuit/encoder.hpp>
+
 #include <cstdint>
 #include <span>
 
@@ -43,6 +45,11 @@ struct recipe {
   /// If not 0, a row is an image of this width. All pixels then share their thresholds, and each
   /// step moves each image by up to one pixel each way.
   std::uint32_t image_width = 0;
+  /// For a tree tensor network, as is the next: how a feature's values are spread over its angles.
+  spacing angles = spacing::quantile;
+  /// The share of the quarter turn that they cover, about its middle. Less is a smoother model.
+  /// 0 chooses by the number of features.
+  float arc = 0;
 };
 
 template <class Model>

@@ -17,6 +17,8 @@ constexpr std::uint64_t trained_parameters(topology const& t) {
   for (filter const& shape : t.weightless.submodels)
     count += std::uint64_t{t.layout_of(shape).filters()} * shape.entries * t.outputs();
   if (t.weightless.method == weightless_method::uleen) count += t.outputs();
+  if (t.is_tree())
+    for (tree_node const& node : t.nodes()) count += node.parameter_count() - 1;
   return count;
 }
 

@@ -36,6 +36,7 @@ inline void check_recipe(recipe const& r) {
   need(r.dropout >= 0 && r.dropout <= 0.9F, "dropout must be from 0 to 0.9");
   need(r.pruned >= 0 && r.pruned < 1, "pruned share must be at least 0 and below 1");
   need(r.fine_tuning > 0 && r.fine_tuning < 1, "fine_tuning must be above 0 and below 1");
+  need(r.arc >= 0 && r.arc <= 1, "arc must be from 0 to 1");
 }
 
 inline void check_recipe(topology const& t, recipe const& r) {
@@ -104,6 +105,11 @@ inline void check_rows(topology const& t, dataset const& data, std::string_view 
   if (data.rows() == 0) throw error(fmt::format("the {} data has no rows", role));
   if (data.rows() > max_rows)
     throw error(fmt::format("the {} data has more than 4,000,000,000 rows", role));
+  if (data.columns != t.features && t.is_tree())
+    throw error(fmt::format(
+        "the {} data has {} feature columns, but the model takes {}; change the data or the "
+        "model's feature_map<{}>",
+        role, data.columns, t.features, t.features));
   if (data.columns != t.features)
     throw error(fmt::format(
         "the {} data has {} feature columns, but the model takes {}; change the data or the "
@@ -128,6 +134,11 @@ inline void check_training_data(topology const& t, dataset const& data) {
   check_rows(t, data, "training");
   check_weights(data);
   if (t.task != task::classify) return;
+  if (t.is_tree() && data.class_names.size() != t.outputs())
+    throw error(fmt::format(
+        "the training data has {} classes, but the model has {}; check which column is the label, "
+        "or set the tree's .outputs to {}",
+        data.class_names.size(), t.outputs(), data.class_names.size()));
   if (t.is_weightless() && data.class_names.size() != t.outputs())
     throw error(fmt::format(
         "the training data has {} classes, but the model has {}; check which column is the label, "

@@ -77,7 +77,8 @@ inline std::uint32_t epochs_for(recipe const& how, std::size_t rows) {
       std::clamp<std::size_t>(std::size_t{20'000} * how.batch / rows, 10, 500));
 }
 
-/// A model in training. Its state has the float vectors `parameters`, `mean` and `mean_square`.
+/// A model in training. Its state has the vector `parameters`, and for Adam `mean` and
+/// `mean_square`.
 template <class T>
 concept student_type = requires(T student, std::vector<std::uint32_t> order, coded_rows rows) {
   student.state().parameters;
@@ -199,8 +200,10 @@ class epoch_loop {
   template <class Visit>
   void each_array(Visit const& visit) {
     visit("parameters", student_.state().parameters);
-    visit("mean", student_.state().mean);
-    visit("mean_square", student_.state().mean_square);
+    if constexpr (requires { student_.state().mean; }) {
+      visit("mean", student_.state().mean);
+      visit("mean_square", student_.state().mean_square);
+    }
     visit("best", best_);
     visit("loss", curves_.loss);
     if (validation_.rows() > 0) visit("validation", validations());
@@ -223,7 +226,7 @@ class epoch_loop {
   std::uint32_t epoch_ = 0;  ///< Those finished.
   std::uint32_t first_choice_ = 0;
   double resumed_ = 0;
-  std::vector<float> best_;
+  decltype(std::declval<Student&>().state().parameters) best_;
   curves curves_;
 };
 

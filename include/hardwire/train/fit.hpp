@@ -23,12 +23,15 @@
 #include <hardwire/train/refit.hpp>
 #include <hardwire/train/scores.hpp>
 #include <hardwire/train/targets.hpp>
+#include <hardwire/train/tree_encoder.hpp>
+#include <hardwire/train/tree_fit.hpp>
 #include <hardwire/train/weightless.hpp>
 
 #include <tbb/task_arena.h>
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <functional>
 #include <optional>
@@ -76,7 +79,10 @@ inline nlohmann::json to_json(recipe const& r) {
                      {"dropout", number(r.dropout)},
                      {"pruned", number(r.pruned)},
                      {"fine_tuning", number(r.fine_tuning)},
-                     {"image_width", r.image_width}};
+                     {"image_width", r.image_width},
+                     {"angles", std::array{"linear", "gaussian", "quantile"}.at(
+                                    static_cast<std::size_t>(r.angles))},
+                     {"arc", number(r.arc)}};
   for (cell_place const& cell : r.cells) all["cells"].push_back({number(cell.x), number(cell.y)});
   for (std::uint32_t const source : r.symmetries) all["symmetries"].push_back(source);
   return all;
@@ -103,6 +109,9 @@ inline std::string describe(topology const& t, fit_params const& params, row_spl
 }
 
 inline owned_encoder encoder_for(topology const& t, recipe const& how, subset const& training) {
+  if (t.is_tree())
+    return fit_angles(training.data, training.rows, t.feature_bits, how.angles,
+                      how.arc == 0 ? default_arc(t) : how.arc);
   if (t.is_weightless())
     return fit_thermometer(training.data, training.rows,
                            {t.weightless.thresholds, t.weightless.spacing, how.image_width != 0,
@@ -191,12 +200,14 @@ inline fitted fit_rows(topology const& t, subset const& given, subset const& tes
     check_cut_rows(coded.validation.rows() - positives, positives, *params.false_positive_rate);
   }
   training_job const job{t, coded, params.recipe, random, params.resume_from, tell};
-  trained_network trained = t.is_weightless() ? train_weightless(job) : train_members(job);
+  trained_network trained = t.is_tree()         ? train_tree(job, model)
+                            : t.is_weightless() ? train_weightless(job)
+                                                : train_members(job);
   result.curves = std::move(trained.curves);
   result.weights = std::move(trained.weights);
   model.core = lower(t, result.weights.view());
-  model.arrays = {{"wiring", flat_array(result.weights.wiring)},
-                  {"parameters", flat_array(result.weights.parameters)}};
+  model.arrays["wiring"] = flat_array(result.weights.wiring);
+  model.arrays["parameters"] = flat_array(result.weights.parameters);
   model.training = describe(t, params, rows.split(), result.curves);
 
   if (t.task != task::classify) {

@@ -1,0 +1,149 @@
+#pragma once
+
+#include <hardwire/circuit/error.hpp>
+#include <hardwire/circuit/fixed_point.hpp>
+#include <hardwire/data/coded_rows.hpp>
+#include <hardwire/model/topology.hpp>
+#include <hardwire/model/weights.hpp>
+#include <hardwire/train/tree_axes.hpp>
+#include <hardwire/train/tree_state.hpp>
+
+#include <Eigen/Core>
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <utility>
+#include <vector>
+
+// From a tree's float tensors to the integers of its circuit.
+namespace hardwire::train {
+
+namespace detail {
+
+/// At most `most` rows, evenly spaced.
+inline coded_rows thinned(coded_rows const& rows, std::size_t most) {
+  std::size_t const stride = (rows.rows() + most - 1) / most;
+  coded_rows few{.inputs = rows.inputs};
+  for (std::size_t r = 0; r < rows.rows(); r += stride)
+    few.codes.insert(few.codes.end(), rows.row(r).begin(), rows.row(r).end());
+  few.labels.resize(few.codes.size() / few.inputs);
+  return few;
+}
+
+/// The magnitude that is to fill a word: a little over the largest, unless that is a far outlier.
+inline double reach_of(Eigen::VectorXd const& values) {
+  double const largest = values.cwiseAbs().maxCoeff();
+  if (largest == 0) return 0;
+  double const typical =
+      largest * (values / largest).norm() / std::sqrt(static_cast<double>(values.size()));
+  return std::min(1.25 * largest, 8 * typical);
+}
+
+/// Whether weights that are scaled by `factor` and rounded fit a word, and their sums 32 bits.
+inline bool weights_fit(Eigen::MatrixXd const& real, int shift, double highest) {
+  Eigen::MatrixXd const whole = (real * std::ldexp(1.0, shift)).array().round().abs();
+  return whole.maxCoeff() <= highest &&
+         whole.colwise().sum().maxCoeff() * highest + std::ldexp(0.5, shift) <= INT32_MAX;
+}
+
+/// Writes a node's shift, the largest that fits, and its weights. `shape` may exceed `own`.
+inline void write_node(Eigen::MatrixXd const& real, node_shape own, tree_node const& node,
+                       double highest, std::vector<std::int32_t>& parameters) {
+  int shift = 0;
+  while (shift < static_cast<int>(max_shift) && weights_fit(real, shift + 1, highest)) ++shift;
+  parameters[node.first_parameter] = shift;
+  // Only a single output, whose scale is given, can need more than a word at a shift of 0.
+  double const most = weights_fit(real, shift, highest)
+                          ? highest
+                          : std::min(highest, std::floor(INT32_MAX / highest / own.terms()));
+  for (std::size_t i = 0; i < own.outputs; ++i)
+    for (std::size_t j = 0; j < own.x; ++j)
+      for (std::size_t k = 0; k < own.y; ++k) {
+        double const weight =
+            real(static_cast<Eigen::Index>(j * own.y + k), static_cast<Eigen::Index>(i));
+        parameters[node.first_parameter + 1 + i * node.shape.terms() + j * node.shape.y + k] =
+            static_cast<std::int32_t>(
+                std::clamp(std::round(std::ldexp(weight, shift)), -most, most));
+      }
+}
+
+inline void check_holds(topology const& t, tree_state const& state) {
+  auto const nodes = t.nodes();
+  bool holds = t.features == state.features && t.tree.dimension == state.dimension &&
+               t.feature_bits == state.code_bits &&
+               t.tree.shape.outputs == state.nodes.back().shape.outputs;
+  for (std::size_t n = 0; holds && n < nodes.count; ++n)
+    holds = state.nodes[n].shape.outputs <= nodes[n].shape.outputs;
+  if (!holds) throw error("the tensors do not fit the tree's type; take it from topology_of");
+}
+
+}  // namespace detail
+
+/// Integer weights in the number format of `t`, whose bonds may be larger than the state's.
+///
+/// Each bond is turned to the principal axes of the calibration rows, so that no component is a
+/// small difference of large ones. Each component is then scaled to fill its word, which its parent
+/// undoes, and each node takes the shift that leaves its weights the most digits.
+inline owned_weights quantise_tree(topology const& t, tree_state state,
+                                   coded_rows const& calibration) {
+  detail::check_holds(t, state);
+  if (calibration.rows() == 0) throw error("quantising a tree needs rows to find its ranges");
+  auto const nodes = t.nodes();
+  double const half_word = std::ldexp(1.0, static_cast<int>(t.tree.shape.bits) - 1);
+  double const highest = half_word - 1;
+  double const one = std::ldexp(1.0, static_cast<int>(t.tree.shape.fraction_bits));
+  tree_node const& root = nodes[state.root()];
+  owned_weights result{.fingerprint = fingerprint(t)};
+  result.parameters.resize(root.first_parameter + root.parameter_count());
+  Eigen::MatrixXd const table = feature_table(state.dimension, state.code_bits);
+  std::transform(table.data(), table.data() + table.size(), result.parameters.begin(),
+                 [&](double value) { return static_cast<std::int32_t>(std::round(value * one)); });
+
+  // From here on the vectors are in the circuit's units, and each tensor is made to read those.
+  auto vectors = feature_vectors(state, detail::thinned(calibration, 8192));
+  for (Eigen::MatrixXd& vector : vectors) vector *= one;
+  for (std::size_t n = 0; n < nodes.count; ++n) {
+    tree_node const& node = state.nodes[n];
+    Eigen::MatrixXd const products = pair_products(std::exchange(vectors[node.left], {}),
+                                                   std::exchange(vectors[node.right], {})) /
+                                     half_word;
+    Eigen::MatrixXd real = state.tensors[n] * half_word;
+    for (std::uint32_t const source : {node.left, node.right})
+      if (source < state.features) real /= one;
+    Eigen::MatrixXd values = products * real;
+
+    if (n < state.root()) {
+      Eigen::MatrixXd axes = detail::principal_axes(values).directions;
+      real = real * axes;
+      values = values * axes;
+      // A greater gain would magnify the products' rounding, and cost other weights their digits.
+      double const most_gain = std::min(8.0, highest);
+      for (Eigen::Index i = 0; i < real.cols(); ++i) {
+        double const step = std::max(detail::reach_of(values.col(i)) / highest,
+                                     real.col(i).cwiseAbs().maxCoeff() / most_gain);
+        axes.col(i) *= step;
+        if (step == 0) continue;
+        real.col(i) /= step;
+        values.col(i) /= step;
+      }
+      std::size_t const parent = state.parent(n);
+      tree_leg const leg = leg_towards(state, parent, n);
+      fold(state, parent, leg, unfold(state, parent, leg) * axes);
+    } else if (real.cols() == 1) {
+      real *= one;
+    } else {
+      // Outputs share a scale. Two that saturate would tie, so no outlier is cut.
+      double const step = std::max({1.25 * values.cwiseAbs().maxCoeff() / highest,
+                                    real.cwiseAbs().maxCoeff() / std::min(highest, 32.0)});
+      if (step > 0) real /= step;
+    }
+    if (!real.allFinite()) throw error("the tree's tensors are not finite; train it again");
+    detail::write_node(real, node.shape, nodes[n], highest, result.parameters);
+    vectors.push_back(std::move(values));
+  }
+  return result;
+}
+
+}  // namespace hardwire::train
