@@ -9,5 +9,5 @@ set_target_properties(hardwire PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 
 target_include_directories(hardwire PRIVATE .)
 target_compile_definitions(hardwire PRIVATE HARDWIRE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(hardwire PRIVATE
-  hardwire::analysis hardwire::emd hardwire::io hardwire::rtl
+  hardwire::analysis hardwire::emd hardwire::io hardwire::rtl hardwire::train
   CLI11::CLI11 Boost::filesystem Threads::Threads)

@@ -3,6 +3,7 @@
 #include "plot/svg.hpp"
 #include "support/catch.hpp"
 
+#include <boost/algorithm/string/erase.hpp>
 #include <boost/property_tree/ptree.hpp>
 #include <boost/property_tree/xml_parser.hpp>
 
@@ -66,6 +67,23 @@ TEST_CASE("every mark is drawn, and a short logarithmic axis has ticks") {
 TEST_CASE("a ridge is filled in its own colour") {
   chart const c{.series = {{.mark = mark::ridge, .points = {{0, 0}, {1, 1}, {2, 0}}, .colour = 1}}};
   CHECK_THAT(plot::svg(c), ContainsSubstring("fill = 'rgb(213,  94,   0)'"));
+}
+
+TEST_CASE("bars and tiles are drawn, with a user's text as it is") {
+  chart c = labelled_everywhere("`a` $b");
+  c.x.has_upright_ticks = true;
+  c.series[0].points[0].label.clear();
+  c.series[0].mark = GENERATE(mark::bars, mark::tiles);
+  CHECK(drawn_text(c).count("`a` $b") == 5);
+}
+
+TEST_CASE("a tile has the colour of its shade") {
+  auto const orange_areas = [](double shade) {
+    std::string const svg =
+        plot::svg({.series = {{.mark = mark::tiles, .points = {{.shade = shade}}}}});
+    return svg.size() - boost::erase_all_copy(svg, "fill = 'rgb(213,  94,   0)'").size();
+  };
+  CHECK(orange_areas(1) > orange_areas(-1));
 }
 
 TEST_CASE("points that have no place on the axes are refused") {

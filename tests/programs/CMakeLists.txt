@@ -25,3 +25,9 @@ if(TARGET train_higgs_uleen)
   set_property(TEST programs_compare APPEND PROPERTY ENVIRONMENT
     HARDWIRE_TRAINERS=$<TARGET_FILE:train_higgs_uleen>:$<TARGET_FILE:train_higgs_logicnet>)
 endif()
+add_test(NAME programs_tree COMMAND ${HARDWIRE_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/test_tree.py)
+set_tests_properties(programs_tree PROPERTIES ENVIRONMENT HARDWIRE_PROGRAM=$<TARGET_FILE:hardwire>)
+if(TARGET train_iris_ttn)
+  set_property(TEST programs_tree APPEND PROPERTY ENVIRONMENT
+    HARDWIRE_TRAINER=$<TARGET_FILE:train_iris_ttn>)
+endif()

@@ -45,6 +45,17 @@ TEST_CASE("ranking keeps the number of features asked for, and those that are pi
   CHECK_THROWS_WITH(rank({.features = 5}), Catch::Contains("from 2 to 4"));
 }
 
+TEST_CASE("ranking scores a sample of many rows, by their labels and weights") {
+  auto const state = half_idle_tree();
+  coded_rows rows = known_states::rows_for(state, max_ranking_rows + 1);
+  rows.weights.assign(rows.rows(), 1);
+  rows.labels[0] ^= 1;
+  rows.weights[0] = max_ranking_rows - 1;
+  auto const ranking = rank_tree(state, entanglement_of(state), rows, {.features = 4});
+  CHECK(ranking.samples == max_ranking_rows);
+  CHECK(ranking.accuracy == 0.5);
+}
+
 TEST_CASE("a feature of no entropy stays if it decides the class") {
   train::tree_state state = known_states::zero(3, {.bond = 1});
   state.tensors[0].setConstant(0.6);

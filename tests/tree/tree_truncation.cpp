@@ -90,7 +90,7 @@ TEST_CASE("truncation by rows drops their share of the squared amplitudes") {
 TEST_CASE("bonds must be listed for every level, and be at least 1") {
   tree_state state = known_states::ghz(8);
   auto const bonds = GENERATE(bond_list{2}, bond_list{2, 2, 2}, bond_list{2, 0});
-  CHECK_THROWS_WITH(truncate_tree(state, bonds), Catch::Contains("needs 2 bonds"));
+  CHECK_THROWS_WITH(truncate_tree(state, bonds), Catch::Contains("a list of 2"));
 }
 
 }  // namespace

@@ -1,6 +1,6 @@
 #include "classify_rows.hpp"
 #include "commands.hpp"
-#include "core_options.hpp"
+#include "driver/core_options.hpp"
 
 #include <hardwire/analysis/model_size.hpp>
 #include <hardwire/circuit/cost.hpp>

@@ -1,5 +1,5 @@
 #include "commands.hpp"
-#include "core_options.hpp"
+#include "driver/core_options.hpp"
 #include "eda/yosys.hpp"
 
 #include <hardwire/io/model_file.hpp>

@@ -1,6 +1,6 @@
 #include "eda/verify.hpp"
 #include "commands.hpp"
-#include "core_options.hpp"
+#include "driver/core_options.hpp"
 #include "predict_rows.hpp"
 
 #include <hardwire/io/model_file.hpp>

@@ -36,7 +36,8 @@ inline std::vector<std::uint32_t> choose_bonds(train::tree_state const& state,
   };
   auto const assess = [&](std::span<std::uint32_t const> bonds) {
     topology t = train::topology_of(state);
-    std::ranges::copy(bonds, t.tree.shape.bonds);
+    for (std::size_t level = 0; level < bonds.size(); ++level)
+      t.tree.shape.bonds[level] = std::min(t.tree.shape.bonds[level], bonds[level]);
     choice made{std::vector<std::uint32_t>(bonds.size()), timing_of(t).multipliers};
     auto const nodes = t.nodes();
     for (std::size_t n = 0; n < spectra.cuts.size(); ++n) {
@@ -66,6 +67,19 @@ inline std::vector<std::uint32_t> choose_bonds(train::tree_state const& state,
                               now.multipliers));
     if (!best) break;
     now = std::move(*best);
+  }
+  // The last step may have saved more than was needed, which leaves room for earlier ones.
+  for (bool has_risen = params.most_multipliers.has_value(); has_risen;) {
+    choice best = now;
+    for (std::size_t level = 0; level < now.bonds.size(); ++level) {
+      std::vector<std::uint32_t> higher = now.bonds;
+      ++higher[level];
+      choice next = assess(higher);
+      if (next.multipliers <= params.most_multipliers && next.dropped < best.dropped)
+        best = std::move(next);
+    }
+    has_risen = best.dropped < now.dropped;
+    now = std::move(best);
   }
   return now.bonds;
 }

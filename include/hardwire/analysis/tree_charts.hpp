@@ -36,6 +36,8 @@ inline chart spectrum_chart(train::truncation_stats const& stats, std::string co
                 .colour = cut.level};
     series dropped{.mark = mark::dashed_line, .colour = cut.level};
     for (std::size_t i = 0; i < cut.weights.size(); ++i) {
+      // An earlier cut leaves zeros, which would take up most of a logarithmic axis.
+      if (i > 0 && cut.weights[i] < least_drawn) break;
       point const p{static_cast<double>(i + 1), std::max(cut.weights[i], least_drawn)};
       if (i < cut.kept) kept.points.push_back(p);
       if (i + 1 >= cut.kept) dropped.points.push_back(p);

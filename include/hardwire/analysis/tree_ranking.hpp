@@ -2,7 +2,6 @@
 
 #include <hardwire/analysis/tree_entanglement.hpp>
 #include <hardwire/circuit/error.hpp>
-#include <hardwire/data/accuracy.hpp>
 #include <hardwire/data/coded_rows.hpp>
 #include <hardwire/train/tree_state.hpp>
 
@@ -23,6 +22,8 @@ namespace hardwire::analysis {
 
 /// Ranking scores the whole tree twice for each branch.
 inline constexpr std::uint32_t max_ranked_features = 256;
+/// Enough to measure accuracy to half a point.
+inline constexpr std::size_t max_ranking_rows = 10'000;
 
 inline void check_rankable(train::tree_state const& state) {
   if (state.features > max_ranked_features)
@@ -49,13 +50,22 @@ struct ranking_params {
 struct tree_ranking {
   std::vector<ranked_branch> branches;  ///< Single features too. Falling entropy, repeats last.
   std::vector<std::uint32_t> dropped;   ///< Features, rising.
+  std::size_t samples = 0;
   double accuracy = 0;
   double accuracy_without_dropped = 0;
 };
 
-/// In float64.
+/// In float64. Rows count by their weights, so that what only a rare class needs can be spared.
 inline double accuracy_of(train::tree_state const& state, coded_rows const& rows) {
-  return count_matches(train::classes_of(state, rows), rows.labels).accuracy();
+  auto const classes = train::classes_of(state, rows);
+  double right = 0;
+  double all = 0;
+  for (std::size_t r = 0; r < rows.rows(); ++r) {
+    double const weight = rows.weights.empty() ? 1 : rows.weights[r];
+    if (classes[r] == rows.labels[r]) right += weight;
+    all += weight;
+  }
+  return right / all;
 }
 
 /// By the states alone: `accuracy_without` is left at 0.
@@ -91,7 +101,16 @@ namespace detail {
 /// Rows in which some features no longer vary.
 class thinned_rows {
  public:
-  explicit thinned_rows(coded_rows rows) : rows_(std::move(rows)), is_held_(rows_.inputs) {}
+  /// Takes evenly spaced rows, if there are too many.
+  explicit thinned_rows(coded_rows const& all) : rows_{.inputs = all.inputs}, is_held_(all.inputs) {
+    std::size_t const count = std::min(all.rows(), max_ranking_rows);
+    for (std::size_t i = 0; i < count; ++i) {
+      std::size_t const r = i * all.rows() / count;
+      rows_.codes.insert(rows_.codes.end(), all.row(r).begin(), all.row(r).end());
+      rows_.labels.push_back(all.labels[r]);
+      if (!all.weights.empty()) rows_.weights.push_back(all.weights[r]);
+    }
+  }
 
   thinned_rows without(branch features) const {
     thinned_rows thinner = *this;
@@ -133,7 +152,8 @@ inline tree_ranking rank_tree(train::tree_state const& state, std::span<entangle
 
   tree_ranking ranking{rank_branches(branches_of(state), classes, params.repeating_correlation)};
   detail::thinned_rows left(rows);
-  ranking.accuracy = accuracy_of(state, rows);
+  ranking.samples = left.rows().rows();
+  ranking.accuracy = accuracy_of(state, left.rows());
   for (ranked_branch& own : ranking.branches)
     own.accuracy_without = accuracy_of(state, left.without(own.features).rows());
 

@@ -142,8 +142,8 @@ inline void cut_below(tree_state& state, std::size_t node, std::span<std::uint32
 inline truncation_stats truncate_tree(tree_state& state, std::span<std::uint32_t const> bonds) {
   if (bonds.size() != state.nodes.back().level || std::ranges::count(bonds, 0U) != 0)
     throw error(
-        fmt::format("a tree of {} features needs {} bonds of at least 1: one for each "
-                    "level below the root, from the leaves up",
+        fmt::format("the bonds of a tree of {} features are a list of {}, each at least 1: one for "
+                    "each level below the root, from the leaves up",
                     state.features, state.nodes.back().level));
   canonicalise(state, state.root());
   truncation_stats stats{std::vector<bond_cut>(state.root())};
