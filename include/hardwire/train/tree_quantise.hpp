@@ -48,25 +48,49 @@ inline bool weights_fit(Eigen::MatrixXd const& real, int shift, double highest) 
          whole.colwise().sum().maxCoeff() * highest + std::ldexp(0.5, shift) <= INT32_MAX;
 }
 
-/// Writes a node's shift, the largest that fits, and its weights. `shape` may exceed `own`.
-inline void write_node(Eigen::MatrixXd const& real, node_shape own, tree_node const& node,
-                       double highest, std::vector<std::int32_t>& parameters) {
+struct rounded_node {
+  int shift = 0;
+  Eigen::MatrixXd weights;  ///< Whole numbers.
+};
+
+/// With the largest shift that fits.
+inline rounded_node round_node(Eigen::MatrixXd const& real, double highest) {
   int shift = 0;
   while (shift < static_cast<int>(max_shift) && weights_fit(real, shift + 1, highest)) ++shift;
-  parameters[node.first_parameter] = shift;
-  // Only a single output, whose scale is given, can need more than a word at a shift of 0.
-  double const most = weights_fit(real, shift, highest)
-                          ? highest
-                          : std::min(highest, std::floor(INT32_MAX / highest / own.terms()));
+  // A single output, whose scale is given, can need more than a word at a shift of 0.
+  double const most =
+      weights_fit(real, shift, highest)
+          ? highest
+          : std::min(highest, std::floor(INT32_MAX / highest / static_cast<double>(real.rows())));
+  return {shift, (real * std::ldexp(1.0, shift)).array().round().max(-most).min(most)};
+}
+
+/// The shape of `node` may exceed `own`, which leaves weights of 0.
+inline void write_node(rounded_node const& rounded, node_shape own, tree_node const& node,
+                       std::vector<std::int32_t>& parameters) {
+  parameters[node.first_parameter] = rounded.shift;
+  double const* next = rounded.weights.data();
   for (std::size_t i = 0; i < own.outputs; ++i)
     for (std::size_t j = 0; j < own.x; ++j)
-      for (std::size_t k = 0; k < own.y; ++k) {
-        double const weight =
-            real(static_cast<Eigen::Index>(j * own.y + k), static_cast<Eigen::Index>(i));
+      for (std::size_t k = 0; k < own.y; ++k)
         parameters[node.first_parameter + 1 + i * node.shape.terms() + j * node.shape.y + k] =
-            static_cast<std::int32_t>(
-                std::clamp(std::round(std::ldexp(weight, shift)), -most, most));
-      }
+            static_cast<std::int32_t>(*next++);
+}
+
+/// `round_shift` and `saturate`, on whole numbers that doubles hold exactly.
+inline Eigen::MatrixXd shifted(Eigen::MatrixXd const& values, int shift, double highest) {
+  return (values.array() * std::ldexp(1.0, -shift) + 0.5).floor().max(-highest - 1).min(highest);
+}
+
+/// A small change of weights that makes up for what rounding has done to the products. Errors that
+/// all rows share would otherwise add up over the nodes. Only the main axes are trusted.
+inline Eigen::MatrixXd correction(Eigen::MatrixXd const& products, Eigen::MatrixXd const& missing) {
+  auto const [directions, variances] = principal_axes(products);
+  Eigen::MatrixXd const pull = products.transpose() * missing;
+  Eigen::MatrixXd along = directions.transpose() * pull;
+  for (Eigen::Index i = 0; i < along.rows(); ++i)
+    along.row(i) /= static_cast<double>(products.rows()) * (variances(i) + 1e-3 * variances(0) + 1);
+  return directions * along;
 }
 
 inline void check_holds(topology const& t, tree_state const& state) {
@@ -85,7 +109,8 @@ inline void check_holds(topology const& t, tree_state const& state) {
 ///
 /// Each bond is turned to the principal axes of the calibration rows, so that no component is a
 /// small difference of large ones. Each component is then scaled to fill its word, which its parent
-/// undoes, and each node takes the shift that leaves its weights the most digits.
+/// undoes, and each node takes the shift that leaves its weights the most digits. A node also makes
+/// up for the rounding of those below it, as far as least squares can.
 inline owned_weights quantise_tree(topology const& t, tree_state state,
                                    coded_rows const& calibration) {
   detail::check_holds(t, state);
@@ -102,8 +127,11 @@ inline owned_weights quantise_tree(topology const& t, tree_state state,
                  [&](double value) { return static_cast<std::int32_t>(std::round(value * one)); });
 
   // From here on the vectors are in the circuit's units, and each tensor is made to read those.
-  auto vectors = feature_vectors(state, detail::thinned(calibration, 8192));
+  auto vectors = feature_vectors(state, detail::thinned(calibration, 4096));
   for (Eigen::MatrixXd& vector : vectors) vector *= one;
+  // The same as the circuit has them, with its rounding.
+  auto words = vectors;
+  for (Eigen::MatrixXd& vector : words) vector = vector.array().round();
   for (std::size_t n = 0; n < nodes.count; ++n) {
     tree_node const& node = state.nodes[n];
     Eigen::MatrixXd const products = pair_products(std::exchange(vectors[node.left], {}),
@@ -133,14 +161,25 @@ inline owned_weights quantise_tree(topology const& t, tree_state state,
       fold(state, parent, leg, unfold(state, parent, leg) * axes);
     } else if (real.cols() == 1) {
       real *= one;
+      values *= one;
     } else {
       // Outputs share a scale. Two that saturate would tie, so no outlier is cut.
       double const step = std::max({1.25 * values.cwiseAbs().maxCoeff() / highest,
                                     real.cwiseAbs().maxCoeff() / std::min(highest, 32.0)});
-      if (step > 0) real /= step;
+      if (step > 0) {
+        real /= step;
+        values /= step;
+      }
     }
     if (!real.allFinite()) throw error("the tree's tensors are not finite; train it again");
-    detail::write_node(real, node.shape, nodes[n], highest, result.parameters);
+    Eigen::MatrixXd const actual = detail::shifted(
+        pair_products(std::exchange(words[node.left], {}), std::exchange(words[node.right], {})),
+        static_cast<int>(t.tree.shape.bits) - 1, highest);
+    Eigen::MatrixXd const uncorrected = actual * real;
+    auto const rounded =
+        detail::round_node(real + detail::correction(actual, values - uncorrected), highest);
+    detail::write_node(rounded, node.shape, nodes[n], result.parameters);
+    words.push_back(detail::shifted(actual * rounded.weights, rounded.shift, highest));
     vectors.push_back(std::move(values));
   }
   return result;
