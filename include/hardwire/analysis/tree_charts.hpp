@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -28,6 +29,8 @@ inline chart spectrum_chart(train::truncation_stats const& stats, std::string co
   chart c{.title = "Weights of the bonds of " + model,
           .x = {.label = "Component"},
           .y = {.label = "Share of the squared singular values", .is_log = true}};
+  for (int power = 0; power >= -12; --power)
+    c.y.ticks.push_back({std::pow(10, power), fmt::format("{:g}", std::pow(10, power))});
   std::size_t widest = 0;
   for (std::size_t n = 0; n < stats.cuts.size(); ++n) {
     train::bond_cut const& cut = stats.cuts[n];

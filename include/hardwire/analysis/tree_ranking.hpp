@@ -14,6 +14,7 @@
 #include <functional>
 #include <optional>
 #include <span>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -68,6 +69,17 @@ inline double accuracy_of(train::tree_state const& state, coded_rows const& rows
   return right / all;
 }
 
+namespace detail {
+
+/// Ties go by place in the tree, so that every standard library gives one order.
+inline void sort_falling(std::vector<ranked_branch>& branches, auto key) {
+  std::ranges::sort(branches, std::greater{}, [&](ranked_branch const& b) {
+    return std::tuple(std::invoke(key, b), ~b.features.first, b.features.end);
+  });
+}
+
+}  // namespace detail
+
 /// By the states alone: `accuracy_without` is left at 0.
 inline std::vector<ranked_branch> rank_branches(std::span<branch const> branches,
                                                 std::span<entanglement const> classes,
@@ -78,7 +90,7 @@ inline std::vector<ranked_branch> rank_branches(std::span<branch const> branches
     for (entanglement const& state : classes)
       ranked[v].entropy = std::max(ranked[v].entropy, state.entropy[v]);
   }
-  std::ranges::stable_sort(ranked, std::greater{}, &ranked_branch::entropy);
+  detail::sort_falling(ranked, &ranked_branch::entropy);
   std::vector<std::uint32_t> originals;
   for (ranked_branch& own : ranked) {
     if (own.features.size() != 1) continue;
@@ -92,7 +104,8 @@ inline std::vector<ranked_branch> rank_branches(std::span<branch const> branches
     else
       own.repeats = *original;
   }
-  std::ranges::stable_partition(ranked, [](ranked_branch const& b) { return !b.repeats; });
+  detail::sort_falling(ranked,
+                       [](ranked_branch const& b) { return std::pair(!b.repeats, b.entropy); });
   return ranked;
 }
 
@@ -170,7 +183,7 @@ inline tree_ranking rank_tree(train::tree_state const& state, std::span<entangle
     try_dropping(ranking.branches[i].features, ranking.accuracy - params.tolerance);
   if (params.features) {
     std::vector<ranked_branch> cheapest = ranking.branches;
-    std::ranges::stable_sort(cheapest, std::greater{}, &ranked_branch::accuracy_without);
+    detail::sort_falling(cheapest, &ranked_branch::accuracy_without);
     for (ranked_branch const& own : cheapest)
       if (own.features.size() == 1) try_dropping(own.features, 0);
   }
