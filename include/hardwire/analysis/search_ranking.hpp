@@ -62,9 +62,9 @@ inline contender contender_of(train::search const& search, train::search_job con
 /// Sorts the best first, the cheaper of equals before the dearer, and marks the Pareto front.
 inline std::vector<contender> ranked(std::vector<contender> all, cost_kind by) {
   if (all.empty()) return all;
-  std::ranges::stable_sort(all, {}, [by](contender const& c) {
+  std::ranges::sort(all, {}, [by](contender const& c) {
     double const loss = c.goal() == better::higher ? -c.quality() : c.quality();
-    return std::tuple(std::isnan(loss) ? HUGE_VAL : loss, c.cost(by), c.costs);
+    return std::tuple(std::isnan(loss) ? HUGE_VAL : loss, c.cost(by), c.costs, c.job);
   });
   std::vector<point> points;
   points.reserve(all.size());
