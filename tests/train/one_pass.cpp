@@ -63,3 +63,16 @@ TEST_CASE("a filter with room for every tuple confuses none") {
   }
   CHECK(seen.size() == 32);
 }
+
+TEST_CASE("dealt wiring uses each bit once, and gives each filter one of the liveliest") {
+  topology const t = classifier<thermometer<11, 1>, wisard<2, 4>>::topology;
+  coded_rows const rows{.inputs = 11,
+                        .codes = {0, 0, 0, 1, 1, 1, 1, 1, 0, 0, 0, 1, 1, 1, 1, 1, 1, 1, 1, 0, 0, 0},
+                        .labels = {0, 1}};
+  train::filter_bank const bank(t, generator{GENERATE(1U, 2U)}, train::bit_variety(rows, 1));
+  std::span const wiring = bank.weights().wiring;
+  CHECK(std::ranges::is_permutation(wiring, train::learner::in_order(11)));
+  for (train::filter_table const& f : bank.tables())
+    CHECK(std::ranges::count_if(wiring.subspan(f.first_pin, f.inputs),
+                                [](std::uint32_t bit) { return bit < 3; }) == 1);
+}

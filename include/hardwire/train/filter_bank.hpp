@@ -14,6 +14,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <numeric>
 #include <span>
 #include <vector>
@@ -49,12 +50,25 @@ struct filter_table {
   std::uint32_t reads() const { return std::max(shape.hashes, 1U); }
 };
 
+/// For each thermometer bit, how many of some 8,192 rows give it its rarer value.
+inline std::vector<std::size_t> bit_variety(coded_rows const& rows, std::size_t thresholds) {
+  std::vector<std::size_t> set(rows.inputs * thresholds);
+  std::size_t seen = 0;
+  for (std::size_t r = 0; r < rows.rows(); r += rows.rows() / 8192 + 1, ++seen)
+    for (std::size_t i = 0; i < rows.inputs; ++i)
+      for (std::size_t step = 0; step < std::min<std::size_t>(rows.row(r)[i], thresholds); ++step)
+        ++set[i * thresholds + step];
+  for (std::size_t& count : set) count = std::min(count, seen - count);
+  return set;
+}
+
 /// The integer form of a weightless network, which its trainers fill in. It hashes a tile of rows
 /// along the vector lanes, which costs less than fetching stored hashes would.
 class filter_bank {
  public:
-  /// With random wiring and hashes, and empty tables.
-  filter_bank(topology const& t, generator random)
+  /// With random wiring and hashes, and empty tables. Given how much each thermometer bit
+  /// varies, every filter gets a like share of lively and of idle bits.
+  filter_bank(topology const& t, generator random, std::span<std::size_t const> variety = {})
       : classes_(t.outputs()), weights_{fingerprint(t)} {
     for (std::uint32_t s = 0; filter const& shape : t.weightless.submodels) {
       submodel_layout const layout = t.layout_of(shape);
@@ -68,6 +82,7 @@ class filter_bank {
       std::vector<std::uint32_t> bits(layout.bits);
       std::iota(bits.begin(), bits.end(), 0U);
       random.shuffle(bits);
+      if (!variety.empty()) bits = deal(bits, variety, layout, random);
       weights_.wiring.insert(weights_.wiring.end(), bits.begin(), bits.end());
       for (std::uint32_t h = 0; h < shape.hashes; ++h) draw_hash(shape, random);
       weights_.parameters.resize(first + layout.parameter_count());
@@ -149,6 +164,24 @@ class filter_bank {
     std::uint32_t feature;
     std::int32_t step;  ///< The bit is set where the feature's code is above this.
   };
+
+  /// Deals the bits out from the liveliest down, one to each filter a round.
+  static std::vector<std::uint32_t> deal(std::vector<std::uint32_t> bits,
+                                         std::span<std::size_t const> variety,
+                                         submodel_layout const& layout, generator& random) {
+    std::ranges::stable_sort(bits, std::greater{}, [&](std::uint32_t bit) { return variety[bit]; });
+    std::vector<std::uint32_t> dealt(bits.size());
+    std::span<std::uint32_t> rest = bits;
+    for (std::size_t round = 0; !rest.empty(); ++round) {
+      bool const has_last = round < layout.inputs_of(layout.filters() - 1);
+      auto hand = rest.first(layout.filters() - (has_last ? 0 : 1));
+      random.shuffle(hand);
+      for (std::size_t f = 0; f < hand.size(); ++f)
+        dealt[f * layout.shape.inputs + round] = hand[f];
+      rest = rest.subspan(hand.size());
+    }
+    return dealt;
+  }
 
   /// Each run of as many constants as an address has bits is linearly independent. So no input is
   /// ignored, every entry can be reached, and a filter with room for every tuple confuses none.

@@ -66,7 +66,8 @@ inline void count_and_bleach(training_job const& job, filter_bank& bank) {
 
 /// Its curves have one epoch, whose loss is the share of training rows that it gets wrong.
 inline trained_network train_in_one_pass(training_job const& job) {
-  filter_bank bank(job.shape, job.random.fork(1));
+  filter_bank bank(job.shape, job.random.fork(1),
+                   bit_variety(job.rows.training, job.shape.weightless.thresholds));
   count_and_bleach(job, bank);
   auto const loss = static_cast<float>(1 - bank.accuracy(job.rows.training));
   curves history{.epoch = {1}, .loss = {loss}, .chosen_epoch = 1};
