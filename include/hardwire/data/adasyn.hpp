@@ -56,6 +56,7 @@ inline dataset adasyn(dataset const& data, std::span<std::uint32_t const> rows, 
   auto const classes = rows_by_class(made, all_rows(made));
   std::size_t const largest = largest_size(classes);
   std::vector<bool> is_rare;
+  is_rare.reserve(made.rows());
   for (std::uint32_t const label : made.labels) is_rare.push_back(classes[label].size() < largest);
 
   detail::rank_space const space(made);

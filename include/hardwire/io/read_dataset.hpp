@@ -14,6 +14,7 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
 #include <filesystem>
 #include <optional>
 #include <string>
@@ -102,7 +103,7 @@ inline dataset read_dataset(std::filesystem::path const& path, schema const& wan
 inline training_data read_prepared(std::filesystem::path const& path, preparation how,
                                    task goal = task::classify,
                                    std::filesystem::path test_path = {}) {
-  if (!(how.test_share >= 0 && how.test_share <= 0.5F))
+  if (std::isnan(how.test_share) || how.test_share < 0 || how.test_share > 0.5F)
     throw error("the test share must be from 0 to 0.5");
   if (!test_path.empty()) how.test_share = 0;
   detail::input_file file(detail::data_file(path, detail::idx_split::train));
