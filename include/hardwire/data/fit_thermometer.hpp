@@ -86,6 +86,7 @@ inline std::vector<float> thermometer_thresholds(std::span<labelled_value const>
     cuts[cut] = threshold_at(sorted, cut);
   }
   std::vector<float> thresholds;
+  thresholds.reserve(params.thresholds);
   for (auto const& cut : cuts) thresholds.push_back(cut.second);
   if (!params.moves_idle || cuts.empty()) return thresholds;
   for (std::size_t i = 0; thresholds.size() < params.thresholds; ++i)
