@@ -9,5 +9,6 @@ namespace hw = hardwire;
 struct mnist_bthowen_small
     : hw::classifier<hw::thermometer<784, 2>,
                      hw::bthowen<10, hw::filter{.inputs = 28, .entries = 1024, .hashes = 2}>> {
-  static constexpr hw::recipe recipe{.validation = 0, .moves_idle_thresholds = false};
+  static constexpr hw::recipe recipe{
+      .validation = 0, .moves_idle_thresholds = false, .wiring_rounds = 5};
 };

@@ -42,7 +42,7 @@ TEST_CASE("no small bleaching threshold validates better than the one found") {
   train::counting_filters counters(bank);
   counters.insert(rows, train::learner::in_order(rows.rows()));
   std::uint32_t const best =
-      counters.best_threshold(validation, train::learner::in_order(validation.rows()));
+      counters.best_threshold(validation, train::learner::in_order(validation.rows())).threshold;
   CHECK(best > 1);
   counters.bleach(best);
   double const accuracy = bank.accuracy(validation);

@@ -43,6 +43,9 @@ struct recipe {
   /// If not 0, a row is an image of this width. All pixels then share their thresholds, and each
   /// step moves each image by up to one pixel each way.
   std::uint32_t image_width = 0;
+  /// Rounds of a search for the bits that each filter reads. ULEEN improves them input by input
+  /// before training. A bleached model draws them afresh, and keeps the best.
+  std::uint32_t wiring_rounds = 0;
 };
 
 template <class Model>

@@ -34,8 +34,9 @@ inline constexpr std::uint32_t classes_per_table = 16;
 /// Where one submodel lies in `weights`. Submodels follow one another, and after the last the
 /// parameters hold a bias for each class, from 0 to the total of filters.
 ///
-/// Its wiring is a permutation of the thermometer bits, threshold t of feature f being bit
-/// `f * thresholds + t`. Filter i reads those from `i * inputs` on, so the last may read fewer.
+/// Its wiring has a thermometer bit for each input, as many as there are bits, threshold t of
+/// feature f being bit `f * thresholds + t`. Filter i reads those from `i * inputs` on, so the last
+/// may read fewer.
 ///
 /// Its parameters are each hash's `inputs` H3 constants, then each filter's tables: for every 16
 /// classes, a mask of them an entry. A filter whose masks are all 0 is pruned.

@@ -33,6 +33,7 @@ inline void check_recipe(recipe const& r) {
   need(r.weight_decay >= 0 && r.weight_decay <= 1, "weight_decay must be from 0 to 1");
   need(r.input_noise >= 0 && r.input_noise < 1, "input_noise must be at least 0 and below 1");
   need(r.validation >= 0 && r.validation <= 0.5F, "validation must be from 0 to 0.5");
+  need(r.wiring_rounds <= 1000, "wiring_rounds must be at most 1,000");
   need(r.dropout >= 0 && r.dropout <= 0.9F, "dropout must be from 0 to 0.9");
   need(r.pruned >= 0 && r.pruned < 1, "pruned share must be at least 0 and below 1");
   need(r.fine_tuning > 0 && r.fine_tuning < 1, "fine_tuning must be above 0 and below 1");

@@ -69,7 +69,7 @@ class filter_bank {
   /// With random wiring and hashes, and empty tables. Given how much each thermometer bit
   /// varies, every filter gets a like share of lively and of idle bits.
   filter_bank(topology const& t, generator random, std::span<std::size_t const> variety = {})
-      : classes_(t.outputs()), weights_{fingerprint(t)} {
+      : classes_(t.outputs()), thresholds_(t.weightless.thresholds), weights_{fingerprint(t)} {
     for (std::uint32_t s = 0; filter const& shape : t.weightless.submodels) {
       submodel_layout const layout = t.layout_of(shape);
       std::size_t const first = weights_.parameters.size();
@@ -89,9 +89,7 @@ class filter_bank {
       ++s;
     }
     weights_.parameters.resize(weights_.parameters.size() + classes_);
-    for (std::uint32_t const bit : weights_.wiring)
-      pins_.push_back({bit / t.weightless.thresholds,
-                       static_cast<std::int32_t>(bit % t.weightless.thresholds)});
+    for (std::uint32_t const bit : weights_.wiring) pins_.push_back(pin_of(bit));
   }
 
   owned_weights const& weights() const { return weights_; }
@@ -102,6 +100,20 @@ class filter_bank {
   /// A mask of classes an entry.
   std::span<std::int32_t> entries(filter_table const& f) {
     return {&weights_.parameters[f.first_entry], f.shape.entries};
+  }
+
+  std::uint32_t thresholds() const { return thresholds_; }
+  /// The thermometer bit that one input of a filter reads.
+  std::uint32_t source(filter_table const& f, std::size_t input) const {
+    return weights_.wiring[f.first_pin + input];
+  }
+  /// What that input adds to the filter's first hash.
+  std::uint32_t first_constant(filter_table const& f, std::size_t input) const {
+    return static_cast<std::uint32_t>(weights_.parameters[f.first_constant + input]);
+  }
+  void rewire(filter_table const& f, std::size_t input, std::uint32_t bit) {
+    weights_.wiring[f.first_pin + input] = bit;
+    pins_[f.first_pin + input] = pin_of(bit);
   }
 
   /// Gives the entries that each row reads, in `f.reads()` tiles.
@@ -164,6 +176,10 @@ class filter_bank {
     std::uint32_t feature;
     std::int32_t step;  ///< The bit is set where the feature's code is above this.
   };
+
+  pin pin_of(std::uint32_t bit) const {
+    return {bit / thresholds_, static_cast<std::int32_t>(bit % thresholds_)};
+  }
 
   /// Deals the bits out from the liveliest down, one to each filter a round.
   static std::vector<std::uint32_t> deal(std::vector<std::uint32_t> bits,
@@ -245,6 +261,7 @@ class filter_bank {
   }
 
   std::uint32_t classes_;
+  std::uint32_t thresholds_;
   owned_weights weights_;
   std::vector<filter_table> tables_;
   std::vector<pin> pins_;

@@ -76,7 +76,8 @@ inline nlohmann::json to_json(recipe const& r) {
                      {"dropout", number(r.dropout)},
                      {"pruned", number(r.pruned)},
                      {"fine_tuning", number(r.fine_tuning)},
-                     {"image_width", r.image_width}};
+                     {"image_width", r.image_width},
+                     {"wiring_rounds", r.wiring_rounds}};
   for (cell_place const& cell : r.cells) all["cells"].push_back({number(cell.x), number(cell.y)});
   for (std::uint32_t const source : r.symmetries) all["symmetries"].push_back(source);
   return all;

@@ -15,6 +15,11 @@
 
 namespace hardwire::train {
 
+struct bleaching {
+  std::uint32_t threshold = 1;
+  double right = 0;  ///< Of the rows that chose it.
+};
+
 /// The counters of WiSARD (Aleksander, Thomas and Bowden, 1984) and BTHOWeN (Susskind et al.,
 /// 2022): one for each entry and class of a bank's tables.
 class counting_filters {
@@ -49,7 +54,7 @@ class counting_filters {
 
   /// The lowest of the bleaching thresholds that get most of these rows right, by their weights.
   /// Every threshold up to 16 is tried, and from there steps of an eighth.
-  std::uint32_t best_threshold(coded_rows const& rows, std::span<std::uint32_t const> order) const {
+  bleaching best_threshold(coded_rows const& rows, std::span<std::uint32_t const> order) const {
     std::uint32_t most = 1;
     for (auto const& counters : counters_) most = std::max(most, std::ranges::max(counters));
     std::vector<std::uint32_t> tried;
@@ -64,7 +69,8 @@ class counting_filters {
     std::vector<double> total(tried.size());
     for (auto const& part : right)
       for (std::size_t b = 0; b < tried.size(); ++b) total[b] += part[b];
-    return tried[static_cast<std::size_t>(std::ranges::max_element(total) - total.begin())];
+    auto const best = std::ranges::max_element(total);
+    return {tried[static_cast<std::size_t>(best - total.begin())], *best};
   }
 
   /// Sets the bank's bits where the counters reach the threshold.

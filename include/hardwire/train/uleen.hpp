@@ -7,6 +7,7 @@
 #include <hardwire/train/batch.hpp>
 #include <hardwire/train/continuous_filter.hpp>
 #include <hardwire/train/filter_bank.hpp>
+#include <hardwire/train/filter_wiring.hpp>
 #include <hardwire/train/image_shift.hpp>
 #include <hardwire/train/learner.hpp>
 #include <hardwire/train/optimiser.hpp>
@@ -45,6 +46,8 @@ class uleen_learner {
                 pass{std::vector<tile<float>>(t.outputs()), std::vector<tile<float>>(t.outputs()),
                      std::vector<class_values>(parts_ * tile_rows)}),
         kept_(dropout_offsets + tile_rows) {
+    if (how.wiring_rounds > 0)
+      filter_wiring_search(bank_, training, random.fork(9)).run(how.wiring_rounds);
     for (filter_table const& f : bank_.tables()) {
       first_address_.push_back(addresses_.size());
       addresses_.resize(addresses_.size() + f.reads() * inputs_.size());

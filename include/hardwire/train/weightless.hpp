@@ -26,7 +26,7 @@ inline constexpr std::uint64_t max_uleen_bits = std::uint64_t{1} << 28;
 
 /// Without validation rows, the threshold is searched on a tenth of the training rows before those
 /// too are inserted.
-inline void count_and_bleach(training_job const& job, filter_bank& bank) {
+inline bleaching count_and_bleach(training_job const& job, filter_bank& bank) {
   coded_rows const& rows = job.rows.training;
   coded_rows const& validation = job.rows.validation;
   std::vector<std::uint32_t> order = rows.weights.empty()
@@ -51,24 +51,32 @@ inline void count_and_bleach(training_job const& job, filter_bank& bank) {
     counters.insert(
         rows, std::span(order).subspan(first, std::min(rows_per_report, order.size() - first)));
   }
-  std::uint32_t threshold = 1;
+  bleaching chosen;
   if (!late.empty()) {
     auto each_once = late;
     std::ranges::sort(each_once);
     each_once.erase(std::ranges::unique(each_once).begin(), each_once.end());
-    threshold = counters.best_threshold(rows, each_once);
+    chosen = counters.best_threshold(rows, each_once);
     counters.insert(rows, late);
   } else if (bleaches) {
-    threshold = counters.best_threshold(validation, learner::in_order(validation.rows()));
+    chosen = counters.best_threshold(validation, learner::in_order(validation.rows()));
   }
-  counters.bleach(threshold);
+  counters.bleach(chosen.threshold);
+  return chosen;
 }
 
 /// Its curves have one epoch, whose loss is the share of training rows that it gets wrong.
 inline trained_network train_in_one_pass(training_job const& job) {
-  filter_bank bank(job.shape, job.random.fork(1),
-                   bit_variety(job.rows.training, job.shape.weightless.thresholds));
-  count_and_bleach(job, bank);
+  auto const variety = bit_variety(job.rows.training, job.shape.weightless.thresholds);
+  filter_bank bank(job.shape, job.random.fork(1), variety);
+  double best = count_and_bleach(job, bank).right;
+  for (std::uint32_t round = 0; best > 0 && round < job.how.wiring_rounds; ++round) {
+    filter_bank other(job.shape, job.random.fork(5).fork(round), variety);
+    double const right = count_and_bleach(job, other).right;
+    if (right <= best) continue;
+    best = right;
+    bank = std::move(other);
+  }
   auto const loss = static_cast<float>(1 - bank.accuracy(job.rows.training));
   curves history{.epoch = {1}, .loss = {loss}, .chosen_epoch = 1};
   progress end{.done = 1, .epoch = 1, .epochs = 1, .loss = loss};
