@@ -77,7 +77,8 @@ void one_pass(benchmark::State& state) {
     hw::train::filter_bank bank(Model::topology, random);
     hw::train::counting_filters counters(bank);
     counters.insert(rows, order);
-    counters.bleach(counters.best_threshold(rows, std::span(order).first(order.size() / 10)));
+    counters.bleach(
+        counters.best_threshold(rows, std::span(order).first(order.size() / 10)).threshold);
     benchmark::DoNotOptimize(bank);
   }
   state.SetItemsProcessed(state.iterations() * static_cast<std::int64_t>(order.size()));
