@@ -36,14 +36,25 @@ target_compile_options(bench_emitter PRIVATE -O0)
 target_link_libraries(bench_emitter PUBLIC hardwire::rtl)
 
 # bench_<model>, for a model of examples/models with a header in examples/trained. DATA names its
-# real rows, absolutely or under HARDWIRE_DATA_DIR.
+# real rows, absolutely or under HARDWIRE_DATA_DIR. With FILE, for a model file instead.
 function(hardwire_add_benchmark model)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "EXCLUDE_FROM_ALL" "DATA" "")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "EXCLUDE_FROM_ALL" "DATA;FILE" "")
   set(dir ${CMAKE_CURRENT_BINARY_DIR}/generated/${model})
+  set(includes "#include \"models/${model}.hpp\"\n#include \"trained/${model}_weights.hpp\"")
+  set(circuit "hardwire::freeze<${model}, ${model}_weights>")
+  set(exported "")
+  if(arg_FILE)
+    set(includes "#include \"exported.hpp\"")
+    set(circuit ${model}_circuit)
+    set(exported ${dir}/exported.hpp)
+    add_custom_command(OUTPUT ${exported}
+      COMMAND hardwire export ${arg_FILE} --name ${model} --out ${exported}
+      DEPENDS ${arg_FILE} VERBATIM)
+  endif()
   configure_file(baked.cpp.in ${dir}/baked.cpp @ONLY)
   configure_file(verilated.cpp.in ${dir}/verilated.cpp COPYONLY)
 
-  add_library(bench_${model}_baked STATIC EXCLUDE_FROM_ALL ${dir}/baked.cpp)
+  add_library(bench_${model}_baked STATIC EXCLUDE_FROM_ALL ${dir}/baked.cpp ${exported})
   target_include_directories(bench_${model}_baked PUBLIC . PRIVATE ${PROJECT_SOURCE_DIR}/examples)
   target_link_libraries(bench_${model}_baked PUBLIC hardwire::hardwire)
 
@@ -74,3 +85,10 @@ endfunction()
 hardwire_add_benchmark(jsc_logicnet_s DATA jsc/jsc_openml_1000.csv)
 hardwire_add_benchmark(digits DATA ${PROJECT_SOURCE_DIR}/examples/data/digits.csv.gz EXCLUDE_FROM_ALL)
 hardwire_add_benchmark(mnist_logicnet_xs DATA mnist EXCLUDE_FROM_ALL)
+
+set(HARDWIRE_BENCH_MODELS "" CACHE STRING
+  "Classifiers' model files, by absolute path. Each gets bench_<stem>, on random codes")
+foreach(file IN LISTS HARDWIRE_BENCH_MODELS)
+  cmake_path(GET file STEM stem)
+  hardwire_add_benchmark(${stem} FILE ${file} EXCLUDE_FROM_ALL)
+endforeach()

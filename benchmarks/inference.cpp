@@ -30,7 +30,7 @@ std::vector<std::uint8_t> choose_codes() {
   std::vector<std::uint8_t> codes(rows * core.inputs);
   char const* const folder = std::getenv("HARDWIRE_DATA_DIR");
   auto const path = std::filesystem::path(folder == nullptr ? "" : folder) / subject::data;
-  if (std::filesystem::exists(path)) {
+  if (*subject::data != 0 && std::filesystem::exists(path)) {
     auto const data = hw::io::read_dataset(path, {.columns = subject::encoder.columns});
     for (std::size_t r = 0; r < rows; ++r)
       hw::reference::encode(subject::encoder, data.row(r % data.rows()),
@@ -40,7 +40,7 @@ std::vector<std::uint8_t> choose_codes() {
     hw::generator random{1};
     for (std::size_t i = 0; i < codes.size(); ++i)
       codes[i] = static_cast<std::uint8_t>(random.below(1U << core.fields[i % core.inputs].bits));
-    benchmark::AddCustomContext("rows", "random; set HARDWIRE_DATA_DIR for real ones");
+    benchmark::AddCustomContext("rows", "random");
   }
   return codes;
 }

@@ -16,7 +16,7 @@ using classes = std::span<std::uint8_t>;
 
 extern hardwire::circuit const core;
 extern hardwire::encoder const encoder;
-/// Real rows: an absolute path, or one under HARDWIRE_DATA_DIR.
+/// Real rows: an absolute path, or one under HARDWIRE_DATA_DIR. Empty where there are none.
 extern char const* const data;
 
 hardwire::cpu::status baked_predict(codes rows, classes out);

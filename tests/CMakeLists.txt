@@ -17,6 +17,8 @@ function(hardwire_add_tests)
   add_executable(test_${folder} ${sources})
   set_target_properties(test_${folder} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
   target_link_libraries(test_${folder} PRIVATE test_support ${arg_LIBRARIES})
+  # Compiling takes far longer than running. A folder may ask for another level after this.
+  target_compile_options(test_${folder} PRIVATE -O1)
   add_test(NAME ${folder} COMMAND test_${folder} "~[data]")
   if(arg_DATA)
     add_test(NAME ${folder}_data COMMAND test_${folder} "[data]")

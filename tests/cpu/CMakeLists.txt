@@ -1,5 +1,7 @@
 find_package(Threads REQUIRED)
 hardwire_add_tests(LIBRARIES Threads::Threads)
+# As users build the engines.
+target_compile_options(test_cpu PRIVATE -O2)
 
 # Users' flags must not change a code.
 add_executable(test_fast_math encode.cpp)
