@@ -2,6 +2,7 @@
 
 #include <hardwire/io/model_file.hpp>
 #include <hardwire/io/read_dataset.hpp>
+#include <hardwire/io/split_record.hpp>
 
 #include <cstdlib>
 
@@ -72,6 +73,39 @@ TEST_CASE("a leak is found however it is written, and an honest feature is kept"
   CHECK(is_used(fate_of(400, [](unsigned i) { return i % 30 == 0 ? 1 : i % 2; })));
   CHECK(is_used(fate_of(400, [](unsigned i) { return noise(i, 1'000'000, 1); })));
   CHECK(is_used(fate_of(10, [](unsigned i) { return i % 2; })));
+}
+
+TEST_CASE("repeated rows change no verdict on a column") {
+  unsigned const distinct = GENERATE(100U, 600U);
+  unsigned const rows = distinct * GENERATE(12U, 20U, 30U) / 10;
+  bool const copies_are_numbered = GENERATE(false, true);
+  auto const text = table_of("id,a,b,leak,label\n", rows, [&](unsigned i) {
+    unsigned const r = i < distinct ? i : i * 37 % distinct;
+    return fmt::format("{},{}.5,{}.5,{},{}", copies_are_numbered ? i : r, noise(r, 100'000),
+                       noise(r, 100'000, 1), 7 * noise(r, 2, 2), noise(r, 2, 2));
+  });
+  CHECK(fates_of(text) ==
+        fates{fate::row_number, fate::numbers, fate::numbers, fate::gives_answer});
+}
+
+TEST_CASE("a model knows a share of its training rows from chance repeats") {
+  auto const rows = [](unsigned first, unsigned count) {
+    hw::dataset data{.columns = 1};
+    for (unsigned i = 0; i < count; ++i) data.values.push_back(static_cast<float>(first + i));
+    return data;
+  };
+  unsigned const n = GENERATE(200U, 20'000U);
+  hw::saved_model model{.training = "{}"};
+  CHECK(!hw::io::includes_training_rows(model, rows(0, n)).has_value());
+  hw::io::record_split(model, {}, rows(0, n));
+  auto const includes = [&](unsigned first, unsigned count) {
+    return hw::io::includes_training_rows(model, rows(first, count)).value_or(false);
+  };
+  CHECK(includes(1, n));
+  CHECK(includes(0, n / 10));
+  CHECK(includes(0, 10 * n));
+  CHECK(!includes(n, n));
+  CHECK(!includes(n - n / 10, n));
 }
 
 TEST_CASE("words among numbers are malformed rows, and never categories") {

@@ -111,6 +111,49 @@ class Trained(CompareCase):
             found = self.figures(*self.compare(*models, data=other), "--no-synth")
             self.assertEqual([found["samples"], found["held_out"]], [600, False])
 
+    def test_eval_says_when_it_scores_training_rows_and_can_leave_them_out(self):
+        model, run = self.train(0)
+        words = ["eval", model, "--data", self.data]
+        self.assertIn("was trained on", self.run_program(*words).stderr)
+        found = self.figures(*words)
+        self.assertEqual([found["samples"], found["includes_training_rows"]], [600, True])
+        found = self.figures(*words, "--held-out")
+        self.assertEqual([found["samples"], found["accuracy"]], [run["samples"], run["accuracy"]])
+        self.assertIs(found["includes_training_rows"], False)
+        words[-1] = self.events("other.csv", 2)
+        self.assertEqual(self.run_program(*words).stderr, "")
+        self.assert_refused("its training file", *words, "--held-out")
+
+    def test_a_changed_training_file_is_refused_and_chance_repeats_are_not(self):
+        model = self.train(0)[0]
+        lines = self.data.read_bytes().splitlines(keepends=True)
+        new = self.events("other.csv", 2).read_bytes().splitlines(keepends=True)
+        for rows in (lines[:-20], lines[:100], lines + new[1:]):
+            words = self.compare(model, model, data=self.put("changed.csv", b"".join(rows)))
+            self.assert_refused("was trained on", *words, "--no-synth")
+        honest = self.put("honest.csv", b"".join(new + lines[1:30] * 20))
+        found = self.figures(*self.compare(model, model, data=honest), "--no-synth")
+        self.assertEqual(found["samples"], 1180)
+
+    def test_a_cut_limits_false_alarms_of_the_class_that_is_named(self):
+        text = self.data.read_text().replace("\n1,", "\nattack,").replace("\n0,", "\nnormal,")
+        self.data.write_text(text)
+        with self.assertRaises(subprocess.CalledProcessError) as refused:
+            self.train(0, "--false-positive-rate", "0.1")
+        self.assertIn(b"give --positive", refused.exception.stderr)
+        model, run = self.train(0, "--false-positive-rate", "0.1", "--positive", "attack")
+        self.assertEqual(run["positive_class"], "attack")
+        words = ["eval", model, "--data", self.data]
+        for more, name, other in [([], "attack", 1), (["--positive", "normal"], "normal", 0)]:
+            found = self.figures(*words, *more)
+            self.assertEqual(found["positive_class"], name)
+            missed = 1 - found["classes"][other]["recall"]
+            self.assertAlmostEqual(found["false_positive_rate"], missed)
+        self.assertLess(self.figures(*words)["false_positive_rate"], 0.2)
+        found = self.figures(*self.compare(model, model), "--no-synth")
+        self.assertEqual(found["positive_class"], "attack")
+        self.assertIn("Recall of class attack", (self.folder / "out/roc.svg").read_text())
+
 
 if __name__ == "__main__":
     unittest.main()

@@ -126,6 +126,16 @@ class Search(unittest.TestCase):
         self.assertEqual(*summaries)
         self.assertNotIn("test_accuracy", json.dumps(summaries))
 
+    def test_models_record_their_split(self):
+        summary = json.loads(run(command(self.out, "--test-share", 0.2, "--json")).stdout)
+        models = [self.out / "winner.npz", self.out / summary["ranking"][-1]["model"]]
+        rest = ["--data", DIGITS, "--out", self.folder / "compared", "--no-synth"]
+        found = hardwire("compare", *models, *rest)
+        self.assertEqual([found["held_out"], found["samples"]], [True, summary["test_rows"]])
+        self.assertEqual(found["models"][0]["accuracy"], summary["winner"]["test_accuracy"])
+        unsplit = [os.environ["HARDWIRE_PROGRAM"], "compare", *[self.whole / "winner.npz"] * 2]
+        self.assertIn("no test share", run([*unsplit, *rest], status=1).stderr)
+
     def test_two_ranks_under_mpirun(self):
         launcher = ["mpirun", "--allow-run-as-root", "--oversubscribe", "-n", "2"]
         log = run(launcher + command(self.out)).stderr
@@ -178,6 +188,7 @@ class Search(unittest.TestCase):
             command(self.out, *part, "--split-seed", 2),
             command(self.out, *part, "--balance", "oversample"),
             command(self.out, *part, "--validation", 0.1),
+            command(self.out, *part, "--cull"),
             command(self.out, *part, data=self.file("less.csv", self.lines[:-1])),
         ):
             self.assertIn(" 0 trained before", run(words).stderr)

@@ -43,29 +43,33 @@ hw::coded_rows overlapping_scores(std::size_t rows, std::uint64_t seed) {
   return coded;
 }
 
-/// The share of each class's rows that are called positive.
-std::array<double, 2> positive_shares(hw::coded_rows const& rows, auto is_positive) {
+/// The share of the negative rows, then of the positive ones, that are called positive.
+std::array<double, 2> positive_shares(hw::coded_rows const& rows, std::uint32_t positive,
+                                      auto is_positive) {
   std::array<double, 2> called{};
   std::array<double, 2> all{};
   for (std::size_t row = 0; row < rows.rows(); ++row) {
     all[rows.labels[row]] += 1;
     if (is_positive(rows.row(row))) called[rows.labels[row]] += 1;
   }
-  return {called[0] / all[0], called[1] / all[1]};
+  return {called[1 - positive] / all[1 - positive], called[positive] / all[positive]};
 }
 
 TEST_CASE("no cut within the false-positive rate has a better recall than the one built in") {
   double const rate = GENERATE(0.01, 0.1, 0.5, 0.99);
   auto const rows = overlapping_scores(600, GENERATE(1U, 2U, 3U));
   auto model = model_of_raw_scores();
-  auto const found = hw::train::set_cut(model, rows, rate);
-  auto const [false_rate, recall] = positive_shares(
-      rows, [&](auto row) { return hw::reference::predict(model.core.view(), row) == 1; });
+  std::uint32_t const positive = GENERATE(0U, 1U);
+  auto const found = hw::train::set_cut(model, rows, rate, positive);
+  auto const [false_rate, recall] = positive_shares(rows, positive, [&](auto row) {
+    return hw::reference::predict(model.core.view(), row) == positive;
+  });
   CHECK(false_rate <= rate);
   CHECK(false_rate == found.false_positive_rate);
   CHECK(recall == found.recall);
   for (int cut = -32; cut <= 32; ++cut) {
-    auto const other = positive_shares(rows, [&](auto row) { return row[1] - row[0] >= cut; });
+    auto const other = positive_shares(
+        rows, positive, [&](auto row) { return row[positive] - row[1 - positive] >= cut; });
     if (other[0] <= rate) CHECK(other[1] <= recall);
     if (other[1] == recall) CHECK(other[0] >= false_rate);
   }
@@ -93,6 +97,20 @@ TEST_CASE("a cut keeps the ports, the scores and the latency, and is recorded") 
   auto const training = nlohmann::json::parse(model.training);
   CHECK(training["seed"] == 7);
   CHECK(training["cut"]["score_difference"] == found.cut);
+}
+
+TEST_CASE("a cut needs its positive class named, unless the classes say which it is") {
+  auto const positive = [](std::vector<std::string> const& classes, char const* name = "") {
+    return hw::train::checked_positive(classes, name, true);
+  };
+  CHECK(positive({"0", "1"}) == 1U);
+  CHECK(positive({"Yes", "no"}) == 0U);
+  CHECK(positive({"FALSE", "TRUE"}) == 1U);
+  CHECK(positive({"0", "1"}, "0") == 0U);
+  CHECK(positive({"attack", "normal"}, "Attack") == 0U);
+  CHECK_THROWS_WITH(positive({"attack", "normal"}), ContainsSubstring("give --positive"));
+  CHECK_THROWS_WITH(positive({"attack", "normal"}, "atack"), ContainsSubstring("must be"));
+  CHECK_THROWS_WITH(positive({"a", "b", "c"}, "a"), ContainsSubstring("two classes"));
 }
 
 TEST_CASE("a second cut replaces the first") {

@@ -24,6 +24,11 @@ inline void add_json_flag(CLI::App& app, bool& as_json) {
   app.add_flag("--json", as_json, "Print one JSON object");
 }
 
+inline void add_positive_option(CLI::App& app, std::string& name) {
+  app.add_option("--positive", name, "Of two classes, the one to detect, such as attack")
+      ->type_name("CLASS");
+}
+
 /// Text from a file, made harmless to a terminal.
 inline std::string printable(std::string text) {
   std::ranges::replace_if(text, [](unsigned char c) { return c < ' ' || c == 0x7f; }, '?');

@@ -7,6 +7,7 @@
 #include <hardwire/model/preparation.hpp>
 #include <hardwire/model/topology.hpp>
 #include <hardwire/train/checks.hpp>
+#include <hardwire/train/fit.hpp>
 
 #include <CLI/CLI.hpp>
 
@@ -119,6 +120,14 @@ inline io::training_data read_prepared(topology const& t, data_options const& gi
         data.train.columns, t.features, list_of(columns_where(data.report, io::is_used))));
   train::check_training_data(t, data.train);
   return data;
+}
+
+/// Says on standard error which class is the positive one, or refuses a cut that has none.
+inline void report_positive(dataset const& data, train::fit_params const& params) {
+  if (auto const positive = train::checked_positive(data.class_names, params.positive,
+                                                    params.false_positive_rate.has_value()))
+    fmt::print(stderr, "the positive class is {}\n",
+               io::detail::in_quotes(data.class_names[*positive]));
 }
 
 }  // namespace hardwire::tools

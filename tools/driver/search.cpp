@@ -7,6 +7,7 @@
 #include "search_summary.hpp"
 
 #include <hardwire/io/positions.hpp>
+#include <hardwire/io/split_record.hpp>
 #include <hardwire/train/emd.hpp>
 #include <hardwire/train/search.hpp>
 
@@ -93,6 +94,9 @@ void run_search(std::span<candidate const> grid, request given) {
         throw error(fmt::format("{} would be overwritten; give --out another folder", input));
   topology const& t = grid.front().topology;
   auto const data = read_prepared(t, given.rows);
+  report_positive(data.train, given.search.fit);
+  given.search.split_record =
+      io::split_record(given.rows.chosen(), data.train, !given.rows.test.empty());
   given.search.fit.balance = given.rows.chosen().balance;
   given.search.split_seed = given.rows.chosen().split_seed;
   if (!given.positions.empty())
@@ -124,10 +128,12 @@ int search_main(std::string_view name, std::vector<candidate> grid, int argc, ch
     app.add_option("--positions", given.positions,
                    "A CSV file of cell,x,y, to rank by the earth mover's distance")
         ->type_name("FILE");
-  if (grid.front().topology.task == task::classify)
+  if (grid.front().topology.task == task::classify) {
     app.add_option("--false-positive-rate", given.search.fit.false_positive_rate,
                    "For two classes: fix each model's cut at this rate, as 0.01")
         ->type_name("RATE");
+    add_positive_option(app, given.search.fit.positive);
+  }
   app.add_option("--out", given.out, "The folder for the results; a search resumes from it")
       ->type_name("DIR")
       ->required();

@@ -75,6 +75,8 @@ void print_result(train::assessed const& run, options const& given,
     all["epochs"] = training["recipe"]["epochs"];
     all["seconds"] = seconds;
     if (training.contains("cut")) all["cut"] = training["cut"];
+    if (training.contains("positive"))
+      all["positive_class"] = run.fit.model.class_names[training["positive"].get<std::size_t>()];
     all.update(figures_of(report));
     print_figures(all, true);
     return;
@@ -83,9 +85,11 @@ void print_result(train::assessed const& run, options const& given,
              given.out, run.fit.curves.chosen_epoch, training["training_rows"].get<std::size_t>(),
              training["validation_rows"].get<std::size_t>(), seconds);
   if (auto const cut = training.find("cut"); cut != training.end())
-    fmt::print("cut at {:.2f}% false positives and {:.2f}% recall on the validation rows\n",
-               100 * cut->at("validation_false_positive_rate").get<double>(),
-               100 * cut->at("validation_recall").get<double>());
+    fmt::print(
+        "cut at {:.2f}% false positives and {:.2f}% recall of {} on the validation rows\n",
+        100 * cut->at("validation_false_positive_rate").get<double>(),
+        100 * cut->at("validation_recall").get<double>(),
+        io::detail::in_quotes(run.fit.model.class_names[training["positive"].get<std::size_t>()]));
   std::size_t const samples = run.total.frozen.samples + run.total.errors.samples;
   if (samples == 0) {
     fmt::print("no score: there are too few distinct rows to hold any out\n");
@@ -113,6 +117,7 @@ std::string goal_of(topology const& t, dataset const& data) {
 void train_model(topology const& t, options given) {
   auto const start = std::chrono::steady_clock::now();
   auto const data = read_prepared(t, given.rows);
+  report_positive(data.train, given.params);
   given.params.balance = given.rows.chosen().balance;
   // A checkpoint holds finished fits' scores, which depend on the positions.
   std::uint64_t identity = train::run_identity(t, data.train, given.params);
@@ -160,10 +165,12 @@ int train_main(model_entry const& model, int argc, char** argv) {
   train::fit_params& params = given.params;
   add_data_options(app, given.rows);
   app.add_option("--out", given.out, "The model file to write")->type_name("MODEL.npz")->required();
-  if (model.topology.task == task::classify)
+  if (model.topology.task == task::classify) {
     app.add_option("--false-positive-rate", params.false_positive_rate,
                    "For two classes: fix the cut at this rate on the validation rows, as 0.01")
         ->type_name("RATE");
+    add_positive_option(app, params.positive);
+  }
   if (model.topology.task == task::autoencode)
     app.add_option("--positions", given.positions,
                    "A CSV file of cell,x,y, to score by the earth mover's distance")

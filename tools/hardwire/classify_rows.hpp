@@ -5,10 +5,12 @@
 
 #include <hardwire/analysis/classification.hpp>
 #include <hardwire/circuit/decision.hpp>
+#include <hardwire/data/positive_class.hpp>
 
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -41,7 +43,25 @@ inline std::size_t report_unseen(saved_model const& model, dataset const& data) 
   return static_cast<std::size_t>(unseen);
 }
 
-inline analysis::classification classify_rows(saved_model const& model, dataset const& data) {
+/// The class that is named, else the one that the models record, else the usual one or the second.
+inline std::uint32_t positive_of(std::span<saved_model const> models, std::string const& name) {
+  auto const known = positive_class(class_names_of(models[0]), name);
+  if (!name.empty()) return known.value_or(1);
+  std::optional<std::uint32_t> recorded;
+  for (saved_model const& model : models) {
+    auto const training =
+        nlohmann::json::parse(model.training, nullptr, /*allow_exceptions=*/false);
+    if (!training.contains("positive")) continue;
+    std::uint32_t const own = training["positive"] == 0 ? 0 : 1;
+    if (recorded.value_or(own) != own)
+      throw error("the models record different positive classes; choose one with --positive");
+    recorded = own;
+  }
+  return recorded.value_or(known.value_or(1));
+}
+
+inline analysis::classification classify_rows(saved_model const& model, dataset const& data,
+                                              std::uint32_t positive) {
   circuit const scoring = scoring_circuit(model.core.view());
   std::size_t const classes = scoring.outputs.size();
   std::vector<std::int32_t> scores;
@@ -54,7 +74,9 @@ inline analysis::classification classify_rows(saved_model const& model, dataset 
       first += rows * classes;
     });
   }
-  return analysis::classification_of(predict_rows(model, data), scores, data.labels);
+  auto measured = analysis::classification_of(predict_rows(model, data), scores, data.labels);
+  measured.positive = positive;
+  return measured;
 }
 
 inline void require_scores(saved_model const& model) {

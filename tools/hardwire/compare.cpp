@@ -24,6 +24,7 @@ struct compare_options {
   std::string data;
   std::filesystem::path out;
   std::string note;
+  std::string positive;
   std::uint64_t synth_up_to = 50'000;
   bool no_synth = false;
   bool json = false;
@@ -99,6 +100,7 @@ void add_synthesis(figures& rival, saved_model const& model, compare_options con
 void run_compare(compare_options const& options) {
   std::vector<saved_model> const models = load_rivals(options.models);
   check_comparison(options, models);
+  std::uint32_t const positive = positive_of(models, options.positive);
   comparison_rows const rows = read_comparison_rows(models, options.data);
   std::filesystem::path const data = std::filesystem::absolute(options.data).lexically_normal();
   figures all{{"data", (data.has_filename() ? data : data.parent_path()).filename().string()},
@@ -106,10 +108,12 @@ void run_compare(compare_options const& options) {
               {"held_out", rows.are_held_out},
               {"split", rows.description()}};
   if (!options.note.empty()) all["note"] = options.note;
+  auto const classes = class_names_of(models[0]);
+  if (classes.size() == 2) all["positive_class"] = classes[positive];
 
-  auto chart = analysis::models_roc_chart(class_names_of(models[0]), all["data"]);
+  auto chart = analysis::models_roc_chart(classes, all["data"], positive);
   for (std::size_t i = 0; i < models.size(); ++i) {
-    auto const measured = classify_rows(models[i], rows.by_model[i]);
+    auto const measured = classify_rows(models[i], rows.by_model[i], positive);
     analysis::add_roc(chart, measured, models[i].name, i);
     all["models"].push_back(rival_figures(models[i], measured));
   }
@@ -144,6 +148,7 @@ void add_compare(CLI::App& app) {
       ->type_name("DIR")
       ->required();
   command.add_option("--note", options->note, "A remark to stand beside the figures");
+  add_positive_option(command, options->positive);
   auto* const no_synth =
       command.add_flag("--no-synth", options->no_synth, "Give upper bounds on LUTs, without Yosys");
   command

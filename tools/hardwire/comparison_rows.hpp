@@ -2,13 +2,12 @@
 
 #include "classify_rows.hpp"
 
-#include <hardwire/data/select.hpp>
-#include <hardwire/data/split.hpp>
 #include <hardwire/io/split_record.hpp>
 
 #include <filesystem>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace hardwire::tools {
@@ -22,7 +21,7 @@ struct comparison_rows {
   char const* description() const {
     return are_held_out ? "They are the test rows that every model held out."
                         : "They are all its rows. No model records this as its training file, but "
-                          "whether one trained on some of them was not checked.";
+                          "whether one trained on a few of them was not checked.";
   }
 };
 
@@ -39,11 +38,17 @@ inline comparison_rows read_comparison_rows(std::span<saved_model const> models,
   comparison_rows rows;
   for (saved_model const& model : models) {
     auto const split = io::recorded_split(model, path);
-    if (split && !split->test) throw refusal(model.name + " was trained on all of these rows");
+    auto held_out = split ? io::held_out_rows(model, *split) : std::nullopt;
+    if (split && !held_out)
+      throw refusal(model.name +
+                    " set no test share aside, so all of these rows may have shaped it");
     if (rows.by_model.empty()) rows.are_held_out = split.has_value();
-    rows.by_model.push_back(split
-                                ? select_rows(*split->test, unseen_rows(*split->test, split->train))
-                                : read_rows_for(model, path));
+    rows.by_model.push_back(held_out ? std::move(*held_out) : read_rows_for(model, path));
+    if (!split && io::includes_training_rows(model, rows.by_model.back()).value_or(false))
+      throw error(fmt::format(
+          "{}: this includes rows that {} was trained on, but is not the file that it records, so "
+          "its test rows cannot be found. Give that file unchanged, or rows that are new",
+          path, printable(model.name)));
     require_labels(model, rows.by_model.back(), path);
     if (split.has_value() != rows.are_held_out || (split && !io::split_alike(models[0], model)) ||
         rows.by_model.back().labels != rows.by_model[0].labels)

@@ -10,6 +10,7 @@
 #include <hardwire/data/regression_metrics.hpp>
 #include <hardwire/io/model_file.hpp>
 #include <hardwire/io/positions.hpp>
+#include <hardwire/io/split_record.hpp>
 
 #include <memory>
 #include <optional>
@@ -22,8 +23,36 @@ struct eval_options {
   std::string data;
   std::optional<std::string> positions;
   std::string roc;
+  std::string positive;
+  bool held_out = false;
   bool json = false;
 };
+
+dataset rows_to_score(saved_model const& model, eval_options const& options) {
+  if (!options.held_out) return read_rows_for(model, options.data);
+  auto const split = io::recorded_split(model, options.data);
+  if (!split)
+    throw error(options.data +
+                ": the model does not record these rows as its training file; give "
+                "that file unchanged, or leave out --held-out");
+  auto rows = io::held_out_rows(model, *split);
+  if (!rows)
+    throw error(options.data +
+                ": the model set no test share of this file aside; train it with "
+                "--test-share, or give other rows without --held-out");
+  return std::move(*rows);
+}
+
+void remark_on_training_rows(figures& all, saved_model const& model, dataset const& data,
+                             eval_options const& options) {
+  auto const includes = io::includes_training_rows(model, data);
+  if (includes.value_or(false))
+    fmt::print(stderr,
+               "{} includes rows that the model was trained on, so these figures flatter it; "
+               "--held-out scores only the test share of its training file\n",
+               options.data);
+  if (options.json) all["includes_training_rows"] = or_null(includes);
+}
 
 earth_mover earth_mover_for(saved_model const& model, std::string const& path) {
   // Made-up names end in numbers too, but say nothing about cells.
@@ -36,9 +65,11 @@ earth_mover earth_mover_for(saved_model const& model, std::string const& path) {
 }
 
 void score_values(saved_model const& model, eval_options const& options) {
+  if (!options.positive.empty())
+    throw error("the model gives values, not a class; leave out --positive");
   std::optional<earth_mover> distance;
   if (options.positions) distance = earth_mover_for(model, *options.positions);
-  dataset const data = read_rows_for(model, options.data);
+  dataset const data = rows_to_score(model, options);
   std::vector<float> const& truth = model.decoder.rebuilds_input ? data.values : data.targets;
   if (truth.empty())
     throw error(
@@ -55,6 +86,7 @@ void score_values(saved_model const& model, eval_options const& options) {
   figures all{
       {"samples", data.rows()}, {"rmse", errors.rmse}, {"mae", errors.mae}, {"r2", errors.r2}};
   if (distance) all["emd"] = mean_emd(*distance, truth, predicted);
+  remark_on_training_rows(all, model, data, options);
   print_figures(all, options.json);
 }
 
@@ -94,10 +126,11 @@ void score_classes(saved_model const& model, eval_options const& options) {
   require_decision(model);
   if (options.positions)
     throw error("the model gives a class, not values on cells; leave out --positions");
-  dataset const data = read_rows_for(model, options.data);
+  std::uint32_t const positive = positive_of({&model, 1}, options.positive);
+  dataset const data = rows_to_score(model, options);
   require_labels(model, data, options.data);
   std::vector<std::string> const known = class_names_of(model);
-  auto const measured = classify_rows(model, data);
+  auto const measured = classify_rows(model, data, positive);
   if (!options.roc.empty())
     write_file(options.roc, plot::svg(analysis::roc_chart(measured, known, model.name)));
 
@@ -106,10 +139,11 @@ void score_classes(saved_model const& model, eval_options const& options) {
               {"accuracy", total.accuracy()},
               {"correct", total.correct},
               {"unseen", report_unseen(model, data)}};
+  remark_on_training_rows(all, model, data, options);
   add_scores(all["macro"], measured.confusion.macro());
   all["roc_area"] = or_null(measured.roc_area());
   if (known.size() == 2) {
-    all["positive_class"] = known[1];
+    all["positive_class"] = known[positive];
     all["false_positive_rate"] = or_null(measured.false_positive_rate());
   }
   for (std::size_t k = 0; k < data.class_names.size(); ++k) {
@@ -149,6 +183,9 @@ void add_eval(CLI::App& app) {
       .add_option("--positions", options->positions,
                   "A CSV file of cell,x,y: adds the mean earth mover's distance")
       ->type_name("FILE");
+  command.add_flag("--held-out", options->held_out,
+                   "Score only the test rows that the model held out of this, its training file");
+  add_positive_option(command, options->positive);
   add_plot_option(command, "--roc", options->roc, "Draw the ROC curves, with gnuplot");
   add_json_flag(command, options->json);
   command.callback([options] { run_eval(*options); });

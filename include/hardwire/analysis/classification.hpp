@@ -15,13 +15,14 @@ namespace hardwire::analysis {
 struct classification {
   confusion_matrix confusion;
   std::vector<roc_curve> curves;  ///< Each class against the rest; empty without scores.
+  std::uint32_t positive = 1;     ///< Of two classes.
 
-  /// The classes that the model's ROC is the mean of: of two, the second; of more, all. Those
-  /// whose curve is undefined are left out.
+  /// The classes that the model's ROC is the mean of: of two, the positive; of more, all.
+  /// Those whose curve is undefined are left out.
   std::vector<std::size_t> roc_classes() const {
     std::vector<std::size_t> classes;
-    for (std::size_t k = curves.size() == 2 ? 1 : 0; k < curves.size(); ++k)
-      if (curves[k].is_defined()) classes.push_back(k);
+    for (std::size_t k = 0; k < curves.size(); ++k)
+      if (curves[k].is_defined() && (curves.size() != 2 || k == positive)) classes.push_back(k);
     return classes;
   }
 
@@ -33,13 +34,12 @@ struct classification {
     return sum / static_cast<double>(classes.size());
   }
 
-  /// For two classes, the share of other rows that are given class 1.
+  /// For two classes, the share of other rows that are given the positive one.
   std::optional<double> false_positive_rate() const {
-    class_counts const positive = confusion.of_class(1);
-    std::size_t const negatives = confusion.total().samples - positive.samples;
+    class_counts const counts = confusion.of_class(positive);
+    std::size_t const negatives = confusion.total().samples - counts.samples;
     if (negatives == 0) return std::nullopt;
-    return static_cast<double>(positive.predicted - positive.correct) /
-           static_cast<double>(negatives);
+    return static_cast<double>(counts.predicted - counts.correct) / static_cast<double>(negatives);
   }
 };
 

@@ -60,36 +60,38 @@ inline series roc_series(std::string const& name, double area, std::vector<point
 }
 
 inline chart empty_roc_chart(std::string title, std::span<std::string const> class_names,
-                             char const* of_many) {
-  return {.title = std::move(title),
-          .x = {.label = "False-positive rate (the legend gives each area)", .range = {{0, 1}}},
-          .y = {.label = class_names.size() == 2 ? "Recall of class " + class_names[1] : of_many,
-                .range = {{0, 1.005}}},
-          .series = {{"", mark::dashed_line, {{0, 0}, {1, 1}}, grey}},
-          .width = 760,
-          .height = 520};
+                             std::uint32_t positive, char const* of_many) {
+  return {
+      .title = std::move(title),
+      .x = {.label = "False-positive rate (the legend gives each area)", .range = {{0, 1}}},
+      .y = {.label = class_names.size() == 2 ? "Recall of class " + class_names[positive] : of_many,
+            .range = {{0, 1.005}}},
+      .series = {{"", mark::dashed_line, {{0, 0}, {1, 1}}, grey}},
+      .width = 760,
+      .height = 520};
 }
 
 /// For two classes, a mark where the circuit's own decision lies.
 inline void mark_decision(chart& c, classification const& measured, std::size_t colour) {
   if (measured.curves.size() != 2) return;
   point const at{measured.false_positive_rate().value_or(0),
-                 measured.confusion.of_class(1).scores().recall.value_or(0)};
+                 measured.confusion.of_class(measured.positive).scores().recall.value_or(0)};
   c.series.push_back({"", mark::points, {at}, colour});
 }
 
 }  // namespace detail
 
-/// One model: the curve of class 1 of two, or of each of more classes against the rest.
+/// One model: the curve of the positive class of two, or of each of more classes against the rest.
 inline chart roc_chart(classification const& measured, std::span<std::string const> class_names,
                        std::string title) {
-  chart c = detail::empty_roc_chart(std::move(title), class_names, "Recall, against the rest");
+  chart c = detail::empty_roc_chart(std::move(title), class_names, measured.positive,
+                                    "Recall, against the rest");
   for (std::size_t const k : detail::charted_classes(measured)) {
     roc_curve const& curve = measured.curves[k];
     c.series.push_back(
         detail::roc_series(class_names[k], curve.area().value_or(0), detail::roc_points(curve), k));
   }
-  detail::mark_decision(c, measured, 1);
+  detail::mark_decision(c, measured, measured.positive);
   c.height = std::max(c.height, static_cast<std::uint32_t>(100 + 18 * c.series.size()));
   return c;
 }
@@ -111,8 +113,9 @@ inline void add_roc(chart& c, classification const& measured, std::string const&
   detail::mark_decision(c, measured, colour);
 }
 
-inline chart models_roc_chart(std::span<std::string const> class_names, std::string title) {
-  return detail::empty_roc_chart(std::move(title), class_names,
+inline chart models_roc_chart(std::span<std::string const> class_names, std::string title,
+                              std::uint32_t positive = 1) {
+  return detail::empty_roc_chart(std::move(title), class_names, positive,
                                  "Mean recall of each class against the rest");
 }
 

@@ -16,18 +16,18 @@
 // Finds columns that would earn a model a score which new rows cannot repeat.
 namespace hardwire {
 
-/// Whether a column only numbers the rows: whole numbers that count up or down, or that are such a
-/// count shuffled. A sample of a file leaves gaps, which are allowed where the first column rises,
-/// or where the column's name says that it is an identifier.
-inline bool is_row_number(dataset const& data, std::size_t column, bool is_named_so = false) {
-  std::size_t const rows = data.rows();
+namespace detail {
+
+inline bool numbers_rows(dataset const& data, std::size_t column,
+                         std::span<std::uint32_t const> among, bool is_named_so) {
+  std::size_t const rows = among.size();
   if (rows < (is_named_so ? 4 : 20) || data.categories.contains(column)) return false;
   // Most columns repeat themselves at once, and need not be read to the end.
   for (std::size_t const count : {std::min<std::size_t>(rows, 256), rows}) {
     std::vector<float> values;
     std::size_t steps_of_one = 0;
     for (std::size_t r = 0; r < count; ++r) {
-      float const value = data.row(r)[column];
+      float const value = data.row(among[r])[column];
       if (std::isnan(value)) continue;
       if (value != std::floor(value)) return false;
       if (!values.empty() && std::abs(value - values.back()) == 1) ++steps_of_one;
@@ -47,6 +47,43 @@ inline bool is_row_number(dataset const& data, std::size_t column, bool is_named
   return false;
 }
 
+}  // namespace detail
+
+/// The first of the rows that are alike in the given features and the answer. Columns are judged
+/// on these, since a copy of a row is no further evidence.
+inline row_list distinct_rows(dataset const& data, std::span<std::size_t const> features) {
+  std::vector<std::pair<std::uint64_t, std::uint32_t>> keyed;
+  keyed.reserve(data.rows());
+  std::vector<float> cells(features.size());
+  for (std::uint32_t r = 0; r < data.rows(); ++r) {
+    for (std::size_t i = 0; i < cells.size(); ++i) cells[i] = data.row(r)[features[i]];
+    std::uint64_t const answer = !data.labels.empty()   ? data.labels[r]
+                                 : data.targets.empty() ? 0
+                                                        : row_hash(data.targets_of(r));
+    keyed.emplace_back(generator{row_hash(cells)}.fork(answer).next(), r);
+  }
+  std::ranges::sort(keyed);
+  row_list rows;
+  for (std::size_t i = 0; i < keyed.size(); ++i)
+    if (i == 0 || keyed[i].first != keyed[i - 1].first) rows.push_back(keyed[i].second);
+  std::ranges::sort(rows);
+  return rows;
+}
+
+/// Whether a column only numbers the rows: whole numbers that count up or down, or that are such a
+/// count shuffled. A sample of a file leaves gaps, which are allowed where the first column rises,
+/// or where the column's name says that it is an identifier.
+inline bool is_row_number(dataset const& data, std::size_t column,
+                          std::span<std::uint32_t const> distinct, bool is_named_so = false) {
+  // Where a few rows recur very often, a whole-numbered measurement looks like a count of them.
+  if ((is_named_so || 10 * distinct.size() >= data.rows()) &&
+      detail::numbers_rows(data, column, distinct, is_named_so))
+    return true;
+  // Rows that are alike by chance would leave gaps in a count that starts again.
+  return distinct.size() < data.rows() &&
+         detail::numbers_rows(data, column, all_rows(data), is_named_so);
+}
+
 enum class telling : std::uint8_t {
   no,
   perhaps,  ///< It alone parts the classes, but in so few rows an honest feature can.
@@ -54,6 +91,8 @@ enum class telling : std::uint8_t {
 };
 
 namespace detail {
+
+inline constexpr std::size_t rows_to_be_sure = 200;
 
 /// How well a rule from one column's values to the classes can do.
 struct value_rule {
@@ -102,33 +141,46 @@ inline bool copies_a_target(dataset const& data, std::size_t column) {
   return false;
 }
 
-}  // namespace detail
-
-/// Whether a column alone gives the answer: it copies a target, or puts right 99% of the rows that
-/// the commonest class gets wrong. That is sure from 20 rows where the column is text or has one
-/// value a class, and from 200 where it is a measurement.
-inline telling gives_answer_away(dataset const& data, std::size_t column) {
-  if (data.labels.empty())
-    return !data.targets.empty() && detail::copies_a_target(data, column) ? telling::surely
-                                                                          : telling::no;
+inline telling tells_classes(dataset const& data, std::size_t column,
+                             std::span<std::uint32_t const> among) {
   std::vector<std::size_t> sizes(data.class_names.size());
-  for (std::uint32_t const label : data.labels) ++sizes[label];
-  std::size_t const rows = data.rows();
+  for (std::uint32_t const row : among) ++sizes[data.labels[row]];
+  std::size_t const rows = among.size();
   std::size_t const to_gain = rows - std::ranges::max(sizes);
   if (rows < 20 || to_gain < 5) return telling::no;
   std::size_t const allowed = to_gain / 100;
 
   // The errors in a part of the rows are no more than in all, and clear most columns.
   row_list part;
-  for (std::size_t r = 0; r < rows; r += 16) part.push_back(static_cast<std::uint32_t>(r));
-  if (detail::best_rule(data, column, part).errors > allowed) return telling::no;
+  for (std::size_t r = 0; r < rows; r += 16) part.push_back(among[r]);
+  if (best_rule(data, column, part).errors > allowed) return telling::no;
 
-  auto const rule = detail::best_rule(data, column, all_rows(data));
+  auto const rule = best_rule(data, column, among);
   if (rule.errors > allowed) return telling::no;
   if (data.categories.contains(column))
     return 10 * rule.lone <= rows && 2 * rule.lone <= to_gain ? telling::surely : telling::no;
   if (rule.errors + rule.changes >= allowed + sizes.size()) return telling::no;
-  return rule.values <= sizes.size() || rows >= 200 ? telling::surely : telling::perhaps;
+  return rule.values <= sizes.size() || rows >= rows_to_be_sure ? telling::surely
+                                                                : telling::perhaps;
+}
+
+}  // namespace detail
+
+/// Whether a column alone gives the answer: it copies a target, or puts right 99% of the distinct
+/// rows that the commonest class gets wrong. That is sure from 20 rows where the column is text or
+/// has one value a class, and from 200 where it is a measurement.
+inline telling gives_answer_away(dataset const& data, std::size_t column,
+                                 std::span<std::uint32_t const> distinct) {
+  if (data.labels.empty())
+    return !data.targets.empty() && detail::copies_a_target(data, column) ? telling::surely
+                                                                          : telling::no;
+  if (distinct.size() < detail::rows_to_be_sure) {
+    // Columns of few values allow only few distinct rows, and then repeats are evidence.
+    auto const rule = detail::best_rule(data, column, distinct);
+    if (rule.values <= data.class_names.size() || 4 * rule.values <= distinct.size())
+      return detail::tells_classes(data, column, all_rows(data));
+  }
+  return detail::tells_classes(data, column, distinct);
 }
 
 }  // namespace hardwire

@@ -17,6 +17,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <numeric>
 #include <set>
 #include <string>
 #include <utility>
@@ -73,11 +74,12 @@ class training_reader {
     if (plan_.label) check_classes(file_.name(), layout_, *plan_.label, label_.empty(), data);
 
     training_rows result{.report = {.training_file = content.report}};
+    std::vector<column_fate> const natures = natures_of(content, kinds);
     std::vector<std::size_t> honest;
     std::vector<std::size_t> used;
     for (std::size_t f = 0; f < data.columns; ++f) {
       std::size_t const column = plan_.features[f];
-      column_fate const found = nature_of(content, f, kinds[f]);
+      column_fate const found = natures[f];
       column_fate const fate = fate_of(column, found, kinds[f]);
       if (is_used(found)) honest.push_back(f);
       if (is_used(fate)) used.push_back(f);
@@ -159,21 +161,41 @@ class training_reader {
     return kinds;
   }
 
-  /// What a column is, whatever the options say.
-  column_fate nature_of(csv_content const& content, std::size_t feature, column_kind kind) const {
+  /// What each column is, whatever the options say.
+  std::vector<column_fate> natures_of(csv_content const& content,
+                                      std::vector<column_kind> const& kinds) const {
+    dataset const& data = content.data;
+    std::vector<std::size_t> features(data.columns);
+    std::iota(features.begin(), features.end(), std::size_t{0});
+    row_list distinct = distinct_rows(data, features);
+    std::vector<column_fate> natures(data.columns);
+    for (std::size_t const f : features) natures[f] = form_of(content, f, kinds[f], distinct);
+    // Copies of a row may have row numbers or names of their own.
+    if (std::erase_if(features, [&](std::size_t f) { return !is_used(natures[f]); }) > 0)
+      distinct = distinct_rows(data, features);
+    for (std::size_t const f : features) {
+      if (natures[f] == column_fate::empty) continue;
+      telling const tells = gives_answer_away(data, f, distinct);
+      if (tells == telling::surely) natures[f] = column_fate::gives_answer;
+      if (tells == telling::perhaps) natures[f] = column_fate::parts_classes;
+    }
+    return natures;
+  }
+
+  /// What a column is, before it is set against the answers.
+  column_fate form_of(csv_content const& content, std::size_t feature, column_kind kind,
+                      row_list const& distinct) const {
     dataset const& data = content.data;
     if (kind == column_kind::free_text || kind == column_kind::too_much_text)
       return column_fate::free_text;
     std::size_t row = 0;
     while (row < data.rows() && std::isnan(data.row(row)[feature])) ++row;
     if (row == data.rows()) return column_fate::empty;
-    if (is_row_number(data, feature, is_identifier_name(name_of_column(plan_.features[feature]))))
+    if (is_row_number(data, feature, distinct,
+                      is_identifier_name(name_of_column(plan_.features[feature]))))
       return column_fate::row_number;
     if (kind == column_kind::numbers && content.spreads[plan_.features[feature]].is_lost())
       return column_fate::too_fine;
-    telling const tells = gives_answer_away(data, feature);
-    if (tells == telling::surely) return column_fate::gives_answer;
-    if (tells == telling::perhaps) return column_fate::parts_classes;
     return kind == column_kind::numbers ? column_fate::numbers : column_fate::categories;
   }
 

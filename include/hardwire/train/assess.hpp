@@ -78,6 +78,7 @@ inline std::uint64_t run_identity(topology const& t, dataset const& data,
   for (std::uint32_t const label : data.labels) hash = hash.fork(label);
   for (float const target : data.targets) hash = hash.fork(std::bit_cast<std::uint32_t>(target));
   for (double const weight : data.weights) hash = hash.fork(std::bit_cast<std::uint64_t>(weight));
+  for (char const c : params.positive) hash = hash.fork(static_cast<unsigned char>(c));
   return hash.fork(static_cast<std::uint64_t>(params.balance))
       .fork(std::bit_cast<std::uint64_t>(params.false_positive_rate.value_or(0)))
       .next();
@@ -103,7 +104,8 @@ inline fitted fit_part(topology const& t, subset const& given, subset const& tes
       .resume_from = run.saved(index),
       .mean_distance = params.mean_distance,
       .balance = params.balance,
-      .false_positive_rate = params.false_positive_rate};
+      .false_positive_rate = params.false_positive_rate,
+      .positive = params.positive};
   // Isolated, or a thread waiting inside one fit could start another and stall the first.
   return tbb::this_task_arena::isolate(
       [&] { return fit_rows(t, given, test, own, run.callbacks_of(index)); });

@@ -6,6 +6,7 @@
 #include <hardwire/circuit/owned_circuit.hpp>
 #include <hardwire/cpu/loaded.hpp>
 #include <hardwire/data/coded_rows.hpp>
+#include <hardwire/data/positive_class.hpp>
 #include <hardwire/data/roc.hpp>
 #include <hardwire/model/saved_model.hpp>
 
@@ -18,10 +19,14 @@
 #include <cstddef>
 #include <cstdint>
 #include <numeric>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
-// For two classes, a decision by a chosen false-positive rate. Class 1 is the positive one.
+// For two classes, a decision by a chosen false-positive rate.
 namespace hardwire::train {
 
 struct cut_stats {
@@ -41,17 +46,35 @@ inline void check_cut(std::size_t classes, double false_positive_rate) {
         false_positive_rate));
 }
 
+/// `positive_class`, which a cut cannot do without: a guess could limit the wrong kind of error.
+inline std::optional<std::uint32_t> checked_positive(std::span<std::string const> classes,
+                                                     std::string_view name, bool has_cut) {
+  auto const positive = positive_class(classes, name);
+  if (has_cut && !positive && classes.size() == 2)
+    throw error(fmt::format(
+        "a false-positive rate needs to know which class is the one to detect; give --positive "
+        "{:?} or --positive {:?}",
+        classes[0], classes[1]));
+  return positive;
+}
+
+/// Notes the positive class's number in the model's `training`, for later scoring to follow.
+inline void record_positive(saved_model& model, std::uint32_t positive) {
+  auto training = nlohmann::json::parse(model.training);
+  training["positive"] = positive;
+  model.training = training.dump();
+}
+
 /// Throws unless validation rows with these counts can show such a rate.
 inline void check_cut_rows(std::size_t negatives, std::size_t positives,
                            double false_positive_rate) {
   if (negatives == 0 || 1 / static_cast<double>(negatives) > false_positive_rate)
     throw error(fmt::format(
-        "a false-positive rate of {} needs at least {} validation rows of the negative class, the "
-        "first, and there are {}; raise the rate, or set more rows aside for validation",
+        "a false-positive rate of {} needs at least {} validation rows of the negative class, "
+        "and there are {}; raise the rate, or set more rows aside for validation",
         false_positive_rate, std::ceil(1 / false_positive_rate), negatives));
   if (positives == 0)
-    throw error(
-        "a cut needs validation rows of the positive class, the second, and there are none");
+    throw error("a cut needs validation rows of the positive class, and there are none");
 }
 
 namespace detail {
@@ -112,19 +135,21 @@ inline owned_circuit with_cut(circuit const& c, std::int32_t cut) {
 
 /// Finds the cut with the best recall at or under the rate on `validation`, where each row counts
 /// once, and builds it into the circuit. Ports, scores and latency stay as they are. If this
-/// throws, the model is unchanged.
+/// throws, the model is unchanged. `positive` is the number of the class to detect.
 inline cut_stats set_cut(saved_model& model, coded_rows const& validation,
-                         double false_positive_rate) {
+                         double false_positive_rate, std::uint32_t positive = 1) {
   circuit const scoring = scoring_circuit(model.core.view());
   check_cut(scoring.outputs.size(), false_positive_rate);
-  auto const positives = static_cast<std::size_t>(std::ranges::count(validation.labels, 1U));
+  auto const positives = static_cast<std::size_t>(std::ranges::count(validation.labels, positive));
   check_cut_rows(validation.rows() - positives, positives, false_positive_rate);
 
   std::vector<std::int32_t> scores(2 * validation.rows());
   if (cpu::loaded(scoring).evaluate(validation.codes, scores) != cpu::status::ok)
     throw error("the validation rows do not have one code for each input of the model");
-  roc_curve const curve = roc_of({scores, 2}, validation.labels, 1);
-  cut_stats const found = detail::best_cut(curve, false_positive_rate);
+  roc_curve const curve = roc_of({scores, 2}, validation.labels, positive);
+  cut_stats found = detail::best_cut(curve, false_positive_rate);
+  // The circuit asks whether the class is 1, which is where class 0 leads by less than its cut.
+  if (positive == 0) found.cut = 1 - found.cut;
 
   owned_circuit core = detail::with_cut(model.core.view(), found.cut);
   auto training = nlohmann::json::parse(model.training);
@@ -134,6 +159,7 @@ inline cut_stats set_cut(saved_model& model, coded_rows const& validation,
                      {"validation_recall", found.recall},
                      {"validation_negatives", curve.negatives()}};
   model.training = training.dump();
+  record_positive(model, positive);
   model.core = std::move(core);
   return found;
 }

@@ -52,6 +52,8 @@ struct fit_params {
   hardwire::balance balance = hardwire::balance::none;
   /// For two classes: fixes the cut at this rate on the validation rows. See `set_cut`.
   std::optional<double> false_positive_rate{};
+  /// The name of the class to detect. A cut needs it, unless `positive_class` can tell.
+  std::string positive{};
 };
 
 struct fitted {
@@ -169,6 +171,8 @@ inline value_errors errors_on(saved_model const& model, coded_rows const& rows,
 inline fitted fit_rows(topology const& t, subset const& given, subset const& test,
                        fit_params const& params, callbacks const& tell) {
   dataset const& data = given.data;
+  auto const positive =
+      checked_positive(data.class_names, params.positive, params.false_positive_rate.has_value());
   generator const random{params.seed};
   fit_rows_apart const rows(given, params.recipe.validation, params.balance, random);
   if (rows.split().kept.empty())
@@ -188,7 +192,7 @@ inline fitted fit_rows(topology const& t, subset const& given, subset const& tes
   rows.weigh_classes(coded.validation);
   if (params.false_positive_rate) {
     auto const positives =
-        static_cast<std::size_t>(std::ranges::count(coded.validation.labels, 1U));
+        static_cast<std::size_t>(std::ranges::count(coded.validation.labels, positive.value_or(1)));
     check_cut_rows(coded.validation.rows() - positives, positives, *params.false_positive_rate);
   }
   training_job const job{t, coded, params.recipe, random, params.resume_from, tell};
@@ -209,7 +213,9 @@ inline fitted fit_rows(topology const& t, subset const& given, subset const& tes
     result.test.errors = errors_on(model, coded.test, params);
     return result;
   }
-  if (params.false_positive_rate) set_cut(model, coded.validation, *params.false_positive_rate);
+  if (positive) record_positive(model, *positive);
+  if (params.false_positive_rate)
+    set_cut(model, coded.validation, *params.false_positive_rate, positive.value_or(1));
   std::vector<std::uint32_t> frozen(coded.test.rows());
   if (!frozen.empty()) cpu::loaded(model.core.view()).predict(coded.test.codes, frozen);
   result.test = {count_matches(frozen, coded.test.labels),

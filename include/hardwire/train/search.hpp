@@ -33,6 +33,8 @@ struct search_params {
   std::uint32_t epochs = 0;      ///< In place of every recipe's, unless 0.
   float validation = 0.2F;       ///< The share of rows that rank the types, up to 0.5.
   std::uint64_t split_seed = 1;  ///< Chooses those rows, whatever the fits' seed.
+  /// From `io::split_record`. Every model keeps it, so it is part of a job's identity.
+  nlohmann::json split_record = nullptr;
 };
 
 struct search_job {
@@ -56,7 +58,7 @@ class search {
   /// Without `test` rows, a fifth of `data` is set aside as those.
   search(std::span<candidate const> grid, dataset const& data, dataset const* test,
          search_params const& params = {})
-      : data_(data), test_(test == nullptr ? data : *test) {
+      : data_(data), test_(test == nullptr ? data : *test), split_record_(params.split_record) {
     check_grid(grid);
     split(test != nullptr, params);
     std::uint64_t const rows = rows_identity();
@@ -100,9 +102,14 @@ class search {
     check_training_data(job.topology, data_);
     fit_params params = job.params;
     params.resume_from = std::move(resume_from);
-    return tbb::this_task_arena::isolate([&] {
+    saved_model model = tbb::this_task_arena::isolate([&] {
       return detail::fit_rows(job.topology, {data_, training_}, {data_, {}}, params, tell).model;
     });
+    if (split_record_.is_null()) return model;
+    auto training = nlohmann::json::parse(model.training);
+    training["split"] = split_record_;
+    model.training = training.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+    return model;
   }
 
   verdict validate(search_job const& job, saved_model const& model) const {
@@ -168,7 +175,8 @@ class search {
                                data_.label_position.value_or(data_.columns),
                                data_.target_positions,
                                data_.categories,
-                               data_.skipped_columns};
+                               data_.skipped_columns,
+                               split_record_};
     for (std::uint8_t const byte : nlohmann::json::to_cbor(names)) hash = hash.fork(byte);
     return hash.next();
   }
@@ -196,6 +204,7 @@ class search {
 
   dataset const& data_;
   dataset const& test_;
+  nlohmann::json split_record_;
   row_list training_;
   row_list validation_;
   row_list test_rows_;
