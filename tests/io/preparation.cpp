@@ -105,7 +105,7 @@ TEST_CASE("a model knows a share of its training rows from chance repeats") {
   CHECK(includes(0, n / 10));
   CHECK(includes(0, 10 * n));
   CHECK(!includes(n, n));
-  CHECK(!includes(n - n / 10, n));
+  CHECK(!includes(n / 2, n));
 }
 
 TEST_CASE("words among numbers are malformed rows, and never categories") {

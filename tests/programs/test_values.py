@@ -83,6 +83,7 @@ class Values(ProgramCase):
             "r2": 1 - np.sum(misses**2) / np.sum((truth - truth.mean(axis=0)) ** 2),
             "emd": np.mean(distances),
         }
+        self.assertIsNone(scores.pop("includes_training_rows"))
         self.assertEqual(list(scores), list(expected))
         np.testing.assert_allclose(list(scores.values()), list(expected.values()), rtol=1e-6)
         self.assert_refused("no targets", "eval", model, "--data", self.table("bare.csv", codes))

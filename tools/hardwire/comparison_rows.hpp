@@ -21,7 +21,7 @@ struct comparison_rows {
   char const* description() const {
     return are_held_out ? "They are the test rows that every model held out."
                         : "They are all its rows. No model records this as its training file, but "
-                          "whether one trained on a few of them was not checked.";
+                          "whether one trained on some of them was not checked.";
   }
 };
 

@@ -89,8 +89,9 @@ inline void record_split(saved_model& model, preparation const& how, dataset con
   model.training = training.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 
-/// Whether `rows`, in the model's columns, hold a quarter of its distinct training rows, or a
-/// quarter of them are such. Fewer can be chance repeats. Nothing where the model has no record.
+/// Whether `rows`, in the model's columns, hold two thirds of its distinct training rows, or two
+/// thirds of their own are such. Fewer can be chance repeats: an honest split of UNSW-NB15 shares
+/// two fifths. Nothing where the model has no record.
 inline std::optional<bool> includes_training_rows(saved_model const& model, dataset const& rows) {
   nlohmann::json const split = detail::split_of(model);
   if (!split.contains("training_sample")) return std::nullopt;
@@ -102,12 +103,14 @@ inline std::optional<bool> includes_training_rows(saved_model const& model, data
   }
   std::ranges::sort(sample);
   std::vector<std::uint64_t> hashes = detail::distinct_hashes(rows);
-  bool const is_whole = sample.size() < detail::sampled_rows;
-  if (!is_whole) hashes.erase(std::ranges::upper_bound(hashes, sample.back()), hashes.end());
+  if (sample.empty()) return std::nullopt;
+  if (sample.size() >= detail::sampled_rows)
+    hashes.erase(std::ranges::upper_bound(hashes, sample.back()), hashes.end());
   auto const shared = static_cast<std::size_t>(std::ranges::count_if(
       hashes, [&](std::uint64_t hash) { return std::ranges::binary_search(sample, hash); }));
   // A share of a handful of sampled rows says nothing.
-  return shared >= (is_whole ? 1 : 5) && 4 * shared >= std::min(sample.size(), hashes.size());
+  return shared >= std::min<std::size_t>(20, sample.size()) &&
+         3 * shared >= 2 * std::min(sample.size(), hashes.size());
 }
 
 /// A model's training and test rows, if `path` holds the data that it was trained on. Nothing
