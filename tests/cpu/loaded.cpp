@@ -35,9 +35,8 @@ TEST_CASE("tables of every address width and entry size are read whole") {
   for (std::uint32_t address_bits = 0; address_bits <= max_address_bits; ++address_bits) {
     CAPTURE(address_bits);
     owned_circuit built;
-    std::vector<std::uint32_t> address;
-    for (std::uint32_t i = 0; i < max_address_bits; ++i)
-      address.push_back(wire(built.add_input(1), 0));
+    std::vector<std::uint32_t> address(max_address_bits);
+    for (auto& source : address) source = wire(built.add_input(1), 0);
     built.begin_stage(stage_kind::lookup, "tables", 0);
     for (std::uint32_t const bits : {31U, 12U, 8U, 3U, 2U, 1U}) {
       if (address_bits > 17 && bits == 12) continue;
