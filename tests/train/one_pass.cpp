@@ -42,7 +42,7 @@ TEST_CASE("no small bleaching threshold validates better than the one found") {
   train::counting_filters counters(bank);
   counters.insert(rows, train::learner::in_order(rows.rows()));
   std::uint32_t const best =
-      counters.best_threshold(validation, train::learner::in_order(validation.rows()));
+      counters.best_threshold(validation, train::learner::in_order(validation.rows())).threshold;
   CHECK(best > 1);
   counters.bleach(best);
   double const accuracy = bank.accuracy(validation);
@@ -62,4 +62,17 @@ TEST_CASE("a filter with room for every tuple confuses none") {
     seen.insert(testing::plain_reads(t, bank.weights(), bank.tables()[0], codes)[0]);
   }
   CHECK(seen.size() == 32);
+}
+
+TEST_CASE("dealt wiring uses each bit once, and gives each filter one of the liveliest") {
+  topology const t = classifier<thermometer<11, 1>, wisard<2, 4>>::topology;
+  coded_rows const rows{.inputs = 11,
+                        .codes = {0, 0, 0, 1, 1, 1, 1, 1, 0, 0, 0, 1, 1, 1, 1, 1, 1, 1, 1, 0, 0, 0},
+                        .labels = {0, 1}};
+  train::filter_bank const bank(t, generator{GENERATE(1U, 2U)}, train::bit_variety(rows, 1));
+  std::span const wiring = bank.weights().wiring;
+  CHECK(std::ranges::is_permutation(wiring, train::learner::in_order(11)));
+  for (train::filter_table const& f : bank.tables())
+    CHECK(std::ranges::count_if(wiring.subspan(f.first_pin, f.inputs),
+                                [](std::uint32_t bit) { return bit < 3; }) == 1);
 }
