@@ -7,6 +7,10 @@ target_link_libraries(test_support PUBLIC hardwire::hardwire Catch2::Catch2 rapi
 target_compile_options(test_support PRIVATE -O0)
 target_compile_definitions(test_support PUBLIC HARDWIRE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
+# Never built. clang-tidy reads every folder's tests as this one unit, in a third of the time.
+add_library(all_tests OBJECT EXCLUDE_FROM_ALL)
+set_target_properties(all_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+
 # The program test_<folder>, from the .cpp files of the calling folder. They are compiled as one
 # unit, since parsing the headers costs more than the tests do. Cases tagged [data] need the large
 # sets, and form a test of their own that is reported as skipped without them.
@@ -17,6 +21,9 @@ function(hardwire_add_tests)
   add_executable(test_${folder} ${sources})
   set_target_properties(test_${folder} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
   target_link_libraries(test_${folder} PRIVATE test_support ${arg_LIBRARIES})
+  target_sources(all_tests PRIVATE ${sources})
+  target_link_libraries(all_tests PRIVATE test_support ${arg_LIBRARIES})
+  target_compile_definitions(all_tests PRIVATE "$<TARGET_PROPERTY:test_${folder},COMPILE_DEFINITIONS>")
   # Compiling takes far longer than running. A folder may ask for another level after this.
   target_compile_options(test_${folder} PRIVATE -O1)
   add_test(NAME ${folder} COMMAND test_${folder} "~[data]")

@@ -1,5 +1,6 @@
 """`hardwire tree`, on a tree that is trained on two telling columns and two of noise."""
 
+import json
 import os
 import subprocess
 import unittest
@@ -44,7 +45,7 @@ class Trained(ProgramCase):
         self.assertEqual([found["dropped"], found["drop"]], [["c", "d"], "c,d"])
         self.assertEqual(found["samples"], 720)
         self.assertEqual({row["name"] for row in found["features"][:2]}, {"a", "b"})
-        for part in ("feature_map<2, 2, 6>", '.drop = "c,d"', ".test_share = 0.2F"):
+        for part in ("feature_map<2, 2, 6>", '.drop = "c,d"', ".test_share = 0.2F", ".arc = "):
             self.assertIn(part, found["type"])
         self.assertEqual(len([ElementTree.parse(plot) for plot in plots.iterdir()]), 5)
 
@@ -54,6 +55,21 @@ class Trained(ProgramCase):
         self.assertIn(r'.drop = "4,d\134"', found["type"])
         found = self.figures("tree", "rank", *self.train("--keep", "c"), "--features", "3")
         self.assertEqual(found["dropped"], ["d"])
+
+    def test_text_columns_are_scored_in_the_model_s_own_categories(self):
+        self.model, self.data = self.folder / "tree.npz", self.folder / "words.csv"
+        rows = np.random.default_rng(1).uniform(size=(600, 6))
+        lines = ["a,b,c,word,label"]
+        for a, b, c, which, noise, _ in rows:
+            word = int(which * 9)
+            lines.append(f"{a:.4f},{b:.4f},{c:.4f},w{word},{0 if noise < 0.1 else word % 3}")
+        self.data.write_text("\n".join(lines))
+        command = [os.environ["HARDWIRE_TRAINER"], "--data", self.data, "--out", self.model]
+        done = subprocess.run(
+            [*command, "--test-share", "0.2", "--json"], capture_output=True, check=True
+        )
+        found = self.figures("eval", self.model, "--data", self.data, "--held-out")
+        self.assertAlmostEqual(found["accuracy"], json.loads(done.stdout)["accuracy"])
 
     def test_a_truncated_model_is_whole_and_keeps_its_test_rows(self):
         given, small = self.train(), self.folder / "small.npz"

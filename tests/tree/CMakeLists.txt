@@ -1,3 +1,2 @@
 # Tree tensor networks in floating point: training, quantising and making them smaller.
 hardwire_add_tests(DATA LIBRARIES hardwire::train hardwire::analysis hardwire::io)
-target_compile_options(test_tree PRIVATE -O1)

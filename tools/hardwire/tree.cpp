@@ -20,6 +20,7 @@ void run_tree_bits(bits_options const& options) {
   if (!options.plot.empty()) plot::require_gnuplot();
   options.refuse_to_overwrite(options.plot);
   tree_input const input(options);
+  input.refuse_cut();
   auto const study = analysis::study_precision(input.state, input.training, input.scored());
   if (!options.plot.empty())
     write_file(options.plot, plot::svg(analysis::precision_chart(study, input.model.name)));

@@ -73,6 +73,14 @@ struct tree_input {
     rows.weigh_classes(validation);
   }
 
+  /// For commands that score the tree by its own decision, which a cut replaces.
+  void refuse_cut() const {
+    if (record.contains("cut"))
+      throw error(
+          "this model has a cut by false-positive rate; choose its size on one trained without "
+          "--false-positive-rate");
+  }
+
   coded_rows const& scored() const { return validation.rows() > 0 ? validation : training; }
 
   figures heading() const {

@@ -61,6 +61,7 @@ void write_rank_plots(rank_options const& options, tree_input const& input,
 void run_tree_rank(rank_options options) {
   if (!options.out.empty()) plot::require_gnuplot();
   tree_input const input(options);
+  input.refuse_cut();
   analysis::check_rankable(input.state);
   std::vector<std::string> const names = input.model.column_names.empty()
                                              ? numbered_names("feature", input.state.features)

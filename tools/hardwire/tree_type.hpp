@@ -80,6 +80,17 @@ inline std::string preparation_text(tree_input const& input, std::string const& 
   return fmt::format("{}", fmt::join(members, ",\n      "));
 }
 
+/// The members of the recorded recipe that a tree reads.
+inline std::string recipe_text(tree_input const& input) {
+  nlohmann::json const& recipe = input.record.at("recipe");
+  auto const number = [&](char const* key) {
+    return fmt::format(".{} = {:#}F", key, recipe.at(key).get<float>());
+  };
+  return fmt::format(".epochs = {}, {}, {},\n      .angles = hardwire::spacing::{}, {}",
+                     recipe.at("epochs").get<std::uint32_t>(), number("weight_decay"),
+                     number("validation"), recipe.at("angles").get<std::string>(), number("arc"));
+}
+
 inline std::string type_text(tree_input const& input, topology const& t, std::string const& drop) {
   tree const& shape = t.tree.shape;
   auto const bonds = train::bonds_of(train::tree_state_of(t));
@@ -88,10 +99,11 @@ inline std::string type_text(tree_input const& input, topology const& t, std::st
       "    hardwire::feature_map<{}, {}, {}>,\n"
       "    hardwire::tensor_network<hardwire::tree{{\n"
       "        .bonds = {{{}}}, .outputs = {}, .bits = {}, .fraction_bits = {}}}>> {{\n"
+      "  static constexpr hardwire::recipe recipe{{\n      {}}};\n"
       "  static constexpr hardwire::preparation preparation{{\n      {}}};\n"
       "}};\n",
       io::header_prefix(input.model.name), t.features, t.tree.dimension, t.feature_bits,
-      fmt::join(bonds, ", "), shape.outputs, shape.bits, shape.fraction_bits,
+      fmt::join(bonds, ", "), shape.outputs, shape.bits, shape.fraction_bits, recipe_text(input),
       preparation_text(input, drop));
 }
 
