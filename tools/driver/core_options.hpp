@@ -13,7 +13,7 @@ namespace hardwire::tools {
 inline void add_contraction_options(CLI::App& app, contract_params& how) {
   app.add_option_function<std::string>(
          "--architecture",
-         [&how](std::string const& name) { how.architecture = architecture_named(name); },
+         [&how](std::string const& name) { how.architecture = rtl::architecture_named(name); },
          "A multiplier for each product of a contraction (the default), or shared ones")
       ->check(CLI::IsMember({"full", "partial"}));
   app.add_option("--multiplier-latency", how.multiplier_latency,

@@ -26,7 +26,7 @@ inline rtl::emit_stats copy_core(circuit const& c, std::filesystem::path const& 
     if (core.at("in_bits") != in_bits(c) || core.at("out_bits") != out_bits(c))
       throw error(fmt::format("{}: this core is another model's, whose ports have other widths",
                               manifest.string()));
-    params.contraction = {architecture_named(core.at("architecture").get<std::string>()),
+    params.contraction = {rtl::architecture_named(core.at("architecture").get<std::string>()),
                           core.at("multiplier_latency")};
     params.weight_registers = core.at("weight_registers") != 0;
     rtl::detail::check_request(c, params);

@@ -2,7 +2,6 @@
 
 #include <hardwire/circuit/buffer.hpp>
 #include <hardwire/circuit/circuit.hpp>
-#include <hardwire/circuit/error.hpp>
 #include <hardwire/circuit/fixed_point.hpp>
 #include <hardwire/circuit/liveness.hpp>
 
@@ -10,7 +9,6 @@
 #include <bit>
 #include <cstdint>
 #include <span>
-#include <string_view>
 
 // What a contraction costs in hardware. A model's type and the Verilog both count from here.
 namespace hardwire {
@@ -22,12 +20,6 @@ enum class architecture : std::uint32_t {
 
 constexpr char const* name_of(architecture a) {
   return a == architecture::full_parallel ? "full" : "partial";
-}
-
-constexpr architecture architecture_named(std::string_view name) {
-  for (architecture const a : {architecture::full_parallel, architecture::partial_parallel})
-    if (name == name_of(a)) return a;
-  throw error("an architecture is full or partial");
 }
 
 inline constexpr std::uint32_t max_multiplier_latency = 4;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <hardwire/circuit/encoder.hpp>
+#include <hardwire/circuit/error.hpp>
 #include <hardwire/circuit/schedule.hpp>
 
 #include <concepts>
@@ -29,6 +30,12 @@ struct name_list {
     for (std::string_view const name : names) items.emplace_back(name);
   }
 };
+
+constexpr architecture architecture_named(std::string_view name) {
+  for (architecture const a : {architecture::full_parallel, architecture::partial_parallel})
+    if (name == name_of(a)) return a;
+  throw error("an architecture is full or partial");
+}
 
 struct emit_params {
   /// The module's name, and the stem of its files. It passes through `module_name`.
