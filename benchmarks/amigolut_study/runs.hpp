@@ -139,7 +139,7 @@ class run_store {
     hw::topology const t = c.topology();
     hw::train::fit_params how{.recipe = on_.recipe, .threads = params_.threads};
     if (on_.mover) how = hw::train::with_emd(t, how, *on_.mover);
-    auto const& [rows, test] = on_.data;
+    auto const& [rows, test, report] = on_.data;
     auto const run =
         test ? hw::train::assess(t, rows, *test, how) : hw::train::assess(t, rows, how);
     hw::saved_model const& model = run.fit.model;

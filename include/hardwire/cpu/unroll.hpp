@@ -93,14 +93,16 @@ HWY_INLINE void keep([[maybe_unused]] raw_vector result, [[maybe_unused]] raw_ve
 template <auto const& Draft, std::uint32_t First, std::uint32_t... I>
 HWY_NOINLINE void run_chunk(std::uint8_t* slots,
                             std::integer_sequence<std::uint32_t, I...> /*gates*/) {
-  constexpr gate const* g = Draft.chunks.gates.items + First;
+  // The draft is named only in template arguments, or a debug build would hold all of it.
   auto* scratch = reinterpret_cast<raw_vector*>(slots);
   for (std::size_t part = 0; part < slot_vectors; ++part, ++scratch) {
     raw_vector results[sizeof...(I)];
-    (keep<g[I].out>(results[I] = apply_gate<g[I].kind>(operand<g[I].a>(results, scratch),
-                                                       operand<g[I].b>(results, scratch),
-                                                       operand<g[I].c>(results, scratch)),
-                    scratch),
+    (keep<Draft.chunks.gates.items[First + I].out>(
+         results[I] = apply_gate<Draft.chunks.gates.items[First + I].kind>(
+             operand<Draft.chunks.gates.items[First + I].a>(results, scratch),
+             operand<Draft.chunks.gates.items[First + I].b>(results, scratch),
+             operand<Draft.chunks.gates.items[First + I].c>(results, scratch)),
+         scratch),
      ...);
   }
 }
