@@ -14,8 +14,8 @@ TEST_CASE("the cores of random circuits equal the reference, and are lint-clean"
 
 TEST_CASE("a table of 20 address bits is simulated exactly") {
   owned_circuit built;
-  std::vector<std::uint32_t> address;
-  for (std::uint32_t i = 0; i < 20; ++i) address.push_back(wire(built.add_input(1), 0));
+  std::vector<std::uint32_t> address(20);
+  for (auto& source : address) source = wire(built.add_input(1), 0);
   built.begin_stage(stage_kind::lookup, "big", 0);
   auto const table = built.add_lookup(address, 1);
   generator random{3};

@@ -90,8 +90,8 @@ TEST_CASE("a missing, failing or silent tool is an error that names it") {
 
 TEST_CASE("a six-input table is one LUT and one flip-flop in Yosys") {
   owned_circuit built;
-  std::vector<std::uint32_t> address;
-  for (std::uint32_t i = 0; i < 6; ++i) address.push_back(wire(built.add_input(1), 0));
+  std::vector<std::uint32_t> address(6);
+  for (auto& source : address) source = wire(built.add_input(1), 0);
   built.begin_stage(stage_kind::lookup, "table", 0);
   auto const table = built.add_lookup(address, 1);
   *built.table(table) = generator{1}.next();

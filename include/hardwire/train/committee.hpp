@@ -7,6 +7,7 @@
 #include <hardwire/train/tile.hpp>
 #include <hardwire/train/wiring.hpp>
 
+#include <tbb/enumerable_thread_specific.h>
 #include <tbb/parallel_for.h>
 
 #include <cmath>
@@ -61,7 +62,8 @@ class committee {
   committee_workspace<Value> make_workspace() const {
     committee_workspace<Value> work{.scores = std::vector<tile<float>>(outputs_),
                                     .score_gradients = std::vector<tile<float>>(outputs_)};
-    for (stack const& member : members_) work.members.emplace_back(member.neurons());
+    for (stack const& member : members_)
+      work.members.emplace_back(member.neurons()).gradients = std::vector<tile<float>>();
     return work;
   }
 
@@ -100,6 +102,9 @@ class committee {
     using namespace simd;
     each_member([&](std::size_t m) {
       workspace<Value>& own = work.members[m];
+      auto& borrowed = gradient_tiles_.local();
+      if (borrowed.size() < members_[m].neurons()) borrowed.resize(members_[m].neurons());
+      own.gradients.swap(borrowed);
       vector const w = all(weight<Value>(parameters, m));
       float of_weight = 0;
       for (std::size_t k = 0, at = members_[m].first_output(); k < outputs_; ++k, ++at) {
@@ -113,6 +118,7 @@ class committee {
       }
       members_[m].backward(parameters + first_parameter_[m], inputs, own,
                            gradient + first_parameter_[m]);
+      own.gradients.swap(borrowed);
     });
   }
 
@@ -152,6 +158,9 @@ class committee {
   bool is_weighted_;
   float levels_;
   std::vector<stack> members_;
+  /// They are zero between passes, so all members on a thread share them, which keeps a large
+  /// ensemble in the cache.
+  mutable tbb::enumerable_thread_specific<std::vector<tile<float>>> gradient_tiles_;
   std::vector<std::size_t> first_parameter_{0};
 };
 

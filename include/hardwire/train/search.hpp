@@ -14,6 +14,7 @@
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -149,7 +150,7 @@ class search {
   }
 
   void split(bool has_test, search_params const& params) {
-    if (!(params.validation > 0 && params.validation <= 0.5F))
+    if (std::isnan(params.validation) || params.validation <= 0 || params.validation > 0.5F)
       throw error("a search's share of validation rows must be above 0 and at most 0.5");
     generator const random = generator{params.split_seed}.fork(7);
     row_split outer = has_test ? row_split{all_rows(data_), unseen_test_rows()}
