@@ -6,6 +6,7 @@ find_package(Threads REQUIRED)
 file(GLOB sources CONFIGURE_DEPENDS hardwire/*.cpp)
 add_executable(hardwire ${sources})
 set_target_properties(hardwire PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+_hardwire_optimise(hardwire)
 target_include_directories(hardwire PRIVATE .)
 target_compile_definitions(hardwire PRIVATE HARDWIRE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(hardwire PRIVATE

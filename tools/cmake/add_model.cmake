@@ -12,6 +12,15 @@ include_guard(GLOBAL)
 
 option(HARDWIRE_NATIVE "Compile for this machine's processor" ON)
 
+# A trainer or the hardwire program runs where it is built, and is useless unless optimised. Missing
+# cells are NaN, which a project's -ffast-math would hide.
+function(_hardwire_optimise target)
+  target_compile_options(${target} PRIVATE "$<$<OR:$<CONFIG:>,$<CONFIG:Debug>>:-O2>" -fno-fast-math)
+  if(HARDWIRE_NATIVE AND NOT CMAKE_CROSSCOMPILING AND NOT CMAKE_CXX_FLAGS MATCHES "-m(arch|cpu)=")
+    target_compile_options(${target} PRIVATE -march=native)
+  endif()
+endfunction()
+
 # The drivers hold all of training and emitting. Each is compiled once, for all models.
 function(_hardwire_add_driver kind source)
   if(TARGET hardwire_${kind}_driver)
@@ -31,13 +40,7 @@ function(_hardwire_add_driver kind source)
   target_include_directories(${driver} PUBLIC "${drivers}")
   target_link_libraries(${driver} PUBLIC hardwire::hardwire PRIVATE ${ARGN} CLI11::CLI11)
   if(kind STREQUAL "train")
-    # A trainer runs where it is built, and is useless unless optimised. Missing cells are NaN,
-    # which a project's -ffast-math would hide.
-    target_compile_options(${driver} PRIVATE
-      "$<$<OR:$<CONFIG:>,$<CONFIG:Debug>>:-O2>" -fno-fast-math)
-    if(HARDWIRE_NATIVE AND NOT CMAKE_CROSSCOMPILING AND NOT CMAKE_CXX_FLAGS MATCHES "-m(arch|cpu)=")
-      target_compile_options(${driver} PRIVATE -march=native)
-    endif()
+    _hardwire_optimise(${driver})
   endif()
 endfunction()
 
