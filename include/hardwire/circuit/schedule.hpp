@@ -29,6 +29,18 @@ struct contract_params {
   std::uint32_t multiplier_latency = 1;  ///< Register stages in each multiplier, from 1 to 4.
 };
 
+enum class registers : std::uint32_t {
+  none,       ///< The answer follows the input in the same cycle.
+  per_layer,  ///< One after each layer.
+  by_levels,  ///< Wherever the logic would grow deeper than `pipeline::levels`.
+};
+
+struct pipeline {
+  hardwire::registers registers = registers::per_layer;
+  /// The most LUTs in a row between registers. A carry chain and its LUTs count as one.
+  std::uint32_t levels = 0;
+};
+
 /// A node contracts a vector of `x` components and one of `y` to `outputs`.
 struct node_shape {
   std::uint32_t x = 0;

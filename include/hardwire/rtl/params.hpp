@@ -53,6 +53,20 @@ struct emit_params {
   bool weight_registers = false;
   /// Also writes a wrapper with AXI-Stream ports.
   bool axi_stream = false;
+  /// The most bits of a row that the wrapper takes in one beat. 0 takes a whole row.
+  std::uint32_t bus_bits = 0;
+  /// Maps the logic to LUTs and carry chains after the lossless passes. Without it, the core holds
+  /// the circuit's own tables, sums and comparisons.
+  bool optimise = true;
+  /// Of the device's LUTs, from 4 to 6.
+  std::uint32_t lut_inputs = 6;
+  hardwire::pipeline pipeline = {};
+  /// Adds the port `ce`. While it is 0, every register holds and nothing is taken.
+  bool clock_enable = false;
+  /// Also writes a VHDL package that declares the core as a component.
+  bool vhdl = false;
+  /// The clock that the constraints ask for. 0 leaves it to their default.
+  double clock_mhz = 0;
 };
 
 }  // namespace hardwire::rtl
