@@ -2,9 +2,11 @@
 
 #include <hardwire/circuit/schedule.hpp>
 #include <hardwire/rtl/params.hpp>
+#include <hardwire/rtl/vivado.hpp>
 
 #include <CLI/CLI.hpp>
 
+#include <cstdint>
 #include <string>
 
 // The options that choose how a core is built, for every program that builds or describes one.
@@ -28,9 +30,26 @@ inline void add_core_options(CLI::App& app, rtl::emit_params& params) {
                "Keep the contractions' weights in registers that can be written and read");
 }
 
+inline void add_flow_options(CLI::App& app, rtl::emit_params& params, char const* clock_help) {
+  app.add_option_function<std::uint32_t>(
+         "--bus-bits",
+         [&params](std::uint32_t bits) {
+           if (bits == 0 || bits % 8 != 0)
+             throw CLI::ValidationError("--bus-bits", "give whole bytes: 8, 16, 24 and so on");
+           params.bus_bits = bits;
+         },
+         "Put the core behind AXI-Stream ports of at most this many bits")
+      ->type_name("N");
+  app.add_option("--clock-mhz", params.clock_mhz, clock_help)
+      ->type_name("MHZ")
+      ->check(CLI::Range(rtl::min_clock_mhz, rtl::max_clock_mhz));
+}
+
 inline void add_emit_options(CLI::App& app, rtl::emit_params& params) {
   add_core_options(app, params);
   app.add_flag("--axi-stream", params.axi_stream, "Also write a wrapper with AXI-Stream ports");
+  add_flow_options(app, params, "The clock of the Vivado constraints; by default 500");
+  app.add_flag("--vhdl", params.vhdl, "Also write a VHDL package that declares the core");
 }
 
 }  // namespace hardwire::tools

@@ -6,6 +6,7 @@
 #include <hardwire/circuit/write_file.hpp>
 #include <hardwire/rtl/axi.hpp>
 #include <hardwire/rtl/core.hpp>
+#include <hardwire/rtl/flow_files.hpp>
 #include <hardwire/rtl/params.hpp>
 #include <hardwire/rtl/ports.hpp>
 #include <hardwire/rtl/test_bench.hpp>
@@ -24,6 +25,7 @@ inline constexpr std::size_t default_test_rows = 256;
 struct emit_stats {
   std::string top;                 ///< The module's name as written.
   std::vector<std::string> files;  ///< The core's own sources, within the folder.
+  timing time = {};                ///< Of the core as written.
 };
 
 namespace detail {
@@ -36,6 +38,7 @@ inline void check_request(circuit const& c, emit_params const& params) {
                             max_multiplier_latency, depth));
   if (params.weight_registers && !has_contractions(c))
     throw error("only contractions have weight registers, and this circuit has none");
+  check_flows(params);
   encoder const& e = params.encoder;
   if (!e.inputs.empty() && e.inputs.size() != c.inputs)
     throw error(fmt::format("the encoder gives {} codes, but the circuit takes {}", e.inputs.size(),
@@ -66,9 +69,11 @@ inline emit_stats emit(circuit const& c, std::filesystem::path const& dir,
 
   write_file(dir / (top + ".v"), core);
   write_test_bench(c, dir, top, codes, expected_outputs(c, codes), params);
-  auto const bus = detail::write_bus_files(c, dir, top, params);
+  timing const time = timing_of(c, params.contraction);
+  auto const bus = detail::write_bus_files(c, dir, top, params, time);
+  detail::write_flow_files(c, dir, top, params, time);
   write_file(dir / "core.json", detail::manifest(c, top, params, bus));
-  return {top, {top + ".v"}};
+  return {top, {top + ".v"}, time};
 }
 
 }  // namespace hardwire::rtl

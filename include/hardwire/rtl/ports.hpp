@@ -182,6 +182,7 @@ inline std::string manifest(circuit const& c, std::string const& top, emit_param
   json const core = {{"top", top},
                      {"files", json::array({top + ".v"})},
                      {"bus", bus_files},
+                     {"bus_bits", params.bus_bits},
                      {"test_bench", top + "_tb.v"},
                      {"in_bits", in_bits(c)},
                      {"out_bits", out_bits(c)},
