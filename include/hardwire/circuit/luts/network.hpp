@@ -76,12 +76,20 @@ class network {
   /// LUT with a pin to spare for `direct`, the column's own LUT does its work as well.
   std::vector<signal> add(std::span<signal const> direct, std::span<signal const> other,
                           signal carry_in = low) {
+    std::vector<function> differs(direct.size());
+    for (std::size_t i = 0; i < direct.size(); ++i) {
+      function const either{2, {direct[i], other[i]}, {6}};
+      differs[i] = merged(either, other[i], lut_inputs_).value_or(either);
+    }
+    return carry_chain(direct, differs, carry_in);
+  }
+
+  /// A chain whose columns pass the carry on where `differs` holds, and else carry `direct` out.
+  std::vector<signal> carry_chain(std::span<signal const> direct, std::span<function const> differs,
+                                  signal carry_in) {
     chain c{{direct.begin(), direct.end()}, {}, carry_in, size()};
     c.differs.reserve(direct.size());
-    for (std::size_t i = 0; i < direct.size(); ++i) {
-      function const differs{2, {direct[i], other[i]}, {6}};
-      c.differs.push_back(simplest(merged(differs, other[i], lut_inputs_).value_or(differs)));
-    }
+    for (function const& f : differs) c.differs.push_back(simplest(f));
     std::vector<signal> results(direct.size() + 1);
     for (signal& result : results) result = push(node_kind::chain_result, chains_.size());
     chains_.push_back(std::move(c));
