@@ -1,12 +1,13 @@
 #pragma once
 
+#include <hardwire/circuit/random.hpp>
+
 #include <algorithm>
 #include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <numeric>
 #include <optional>
-#include <random>
 #include <utility>
 #include <vector>
 
@@ -88,20 +89,20 @@ struct counter_plan {
 
 /// One level of counters, which leaves `heap` as they do. Without `dice` every counter that removes
 /// bits is placed. With them, some wasteful ones are left out, so that their bits fill better ones.
-inline counter_level plan_level(heights& heap, std::uint32_t lut_inputs, std::minstd_rand* dice) {
+inline counter_level plan_level(heights& heap, std::uint32_t lut_inputs, generator* dice) {
   constexpr std::uint32_t widest = 3;
   constexpr double thrifty = 1.5;
   auto const width = static_cast<std::uint32_t>(heap.size());
   counter_level level;
   heights results(width);
   for (std::uint32_t first = 0; first < width; ++first) {
-    std::uint64_t wasteful = dice != nullptr ? (*dice)() % (heap[first] / 6 + 2) : heap[first];
+    std::uint64_t wasteful = dice != nullptr ? dice->below(heap[first] / 6 + 2) : heap[first];
     while (heap[first] >= 3) {
       counter best;
       double best_merit = 0;
       for (std::uint32_t columns = 1; columns <= std::min(widest, width - first); ++columns) {
         counter c = fullest_counter(heap, first, columns, lut_inputs);
-        double const luck = dice != nullptr && (*dice)() % 8 == 0 ? 1.4 : 1;
+        double const luck = dice != nullptr && dice->below(8) == 0 ? 1.4 : 1;
         double const merit = c.bits_removed_per_lut() * luck;
         if (merit < best_merit) continue;
         best_merit = merit;
@@ -120,7 +121,7 @@ inline counter_level plan_level(heights& heap, std::uint32_t lut_inputs, std::mi
 }
 
 inline std::optional<counter_plan> plan_within(heights heap, std::uint32_t lut_inputs,
-                                               std::size_t most_levels, std::minstd_rand* dice) {
+                                               std::size_t most_levels, generator* dice) {
   counter_plan plan;
   for (bool done = false; !done;) {
     if (plan.levels.size() == most_levels) return std::nullopt;
@@ -139,7 +140,7 @@ inline counter_plan plan_counters(heights const& heap, std::uint32_t lut_inputs)
   counter_plan best = plan_within(heap, lut_inputs, SIZE_MAX, nullptr).value_or(counter_plan{});
   std::size_t const most_levels = best.levels.size() + 1;
   std::uint64_t const tries = std::min(4 * best.luts, 8192 / (best.luts + 1));
-  std::minstd_rand dice;  // NOLINT(cert-msc32-c,cert-msc51-cpp): the same logic on every run.
+  generator dice(1);
   for (std::uint64_t i = 0; i < tries; ++i)
     if (auto plan = plan_within(heap, lut_inputs, most_levels, &dice);
         plan && plan->cost() < best.cost())

@@ -42,8 +42,12 @@ inline signal greater_by_luts(network& net, number a, number b) {
 inline signal greater(network& net, number a, number b) {
   std::size_t const first_lut = net.lut_inputs() / 2;
   std::size_t const later_luts = (net.lut_inputs() - 1) / 2;
-  if (a.size() <= first_lut + 2 * later_luts) return greater_by_luts(net, a, b);
-  std::size_t at = later_luts > 1 ? first_lut + later_luts : first_lut;
+  // A row of three LUTs is a level deeper than a chain, and saves one only where they are full.
+  if (a.size() <= first_lut + later_luts ||
+      (later_luts > 1 && a.size() == first_lut + 2 * later_luts))
+    return greater_by_luts(net, a, b);
+  bool const fills_second_lut = later_luts > 1 && (a.size() - later_luts) % first_lut == 0;
+  std::size_t at = first_lut + (fills_second_lut ? later_luts : 0);
   signal const carry = greater_by_luts(net, a.first(at), b.first(at));
   std::vector<signal> direct;
   std::vector<function> equal;
