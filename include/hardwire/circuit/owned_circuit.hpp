@@ -124,17 +124,7 @@ class owned_circuit {
     return add({.bits = index_bits(static_cast<std::uint32_t>(scores.size()))}, scores, 0);
   }
 
-  /// Gives a sum more bits than its range needs.
-  constexpr void widen(std::uint32_t index, std::uint32_t bits) { fields_[index].bits = bits; }
-
-  constexpr void add_output(std::uint32_t index) { outputs_.push(index); }
-  constexpr void set_decision(std::uint32_t index) { decision_ = index; }
-
- private:
-  static constexpr void set_words(std::uint64_t* word, std::span<std::int32_t const> values) {
-    for (std::int32_t const value : values) *word++ = static_cast<std::uint64_t>(value);
-  }
-
+  /// A field of any kind, with the width and sign of `f`. Fill its words through `table`.
   constexpr std::uint32_t add(field f, std::span<std::uint32_t const> operands,
                               std::uint32_t words) {
     f.first_operand = operands_.size();
@@ -146,6 +136,17 @@ class owned_circuit {
     fields_.push(f);
     if (stages_.count > 0) ++stages_.items[stages_.count - 1].field_count;
     return fields_.size() - 1;
+  }
+
+  /// Gives a sum more bits than its range needs.
+  constexpr void widen(std::uint32_t index, std::uint32_t bits) { fields_[index].bits = bits; }
+
+  constexpr void add_output(std::uint32_t index) { outputs_.push(index); }
+  constexpr void set_decision(std::uint32_t index) { decision_ = index; }
+
+ private:
+  static constexpr void set_words(std::uint64_t* word, std::span<std::int32_t const> values) {
+    for (std::int32_t const value : values) *word++ = static_cast<std::uint64_t>(value);
   }
 
   std::uint32_t inputs_ = 0;
