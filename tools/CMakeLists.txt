@@ -10,5 +10,5 @@ _hardwire_optimise(hardwire)
 target_include_directories(hardwire PRIVATE .)
 target_compile_definitions(hardwire PRIVATE HARDWIRE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(hardwire PRIVATE
-  hardwire::analysis hardwire::emd hardwire::io hardwire::rtl hardwire::train
+  hardwire::analysis hardwire::emd hardwire::import hardwire::io hardwire::rtl hardwire::train
   CLI11::CLI11 Boost::filesystem Threads::Threads)

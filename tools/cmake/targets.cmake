@@ -8,6 +8,7 @@ find_package(nlohmann_json CONFIG QUIET)
 find_package(TBB CONFIG QUIET)
 find_package(Eigen3 3.4 CONFIG QUIET)
 find_package(ZLIB QUIET)
+find_package(pegtl 3 CONFIG QUIET)
 find_package(PkgConfig QUIET)
 if(PkgConfig_FOUND)
   pkg_check_modules(hardwire_zip QUIET IMPORTED_TARGET GLOBAL libzip)
@@ -51,4 +52,5 @@ hardwire_library(train hardwire::hardwire fmt::fmt nlohmann_json::nlohmann_json 
   Eigen3::Eigen)
 hardwire_library(io hardwire::hardwire fmt::fmt nlohmann_json::nlohmann_json ZLIB::ZLIB
   PkgConfig::hardwire_zip libcsv::libcsv)
+hardwire_library(import hardwire::io taocpp::pegtl)
 hardwire_library(analysis hardwire::hardwire fmt::fmt nlohmann_json::nlohmann_json)

@@ -18,6 +18,7 @@ void add_verify(CLI::App& app);
 void add_synth(CLI::App& app);
 void add_bench(CLI::App& app);
 void add_export(CLI::App& app);
+void add_import(CLI::App& app);
 
 /// A model that cannot be read is a failure, not wrong usage, so loading checks it and CLI11 not.
 inline void add_model_argument(CLI::App& command, std::string& path) {

@@ -48,6 +48,9 @@ struct saved_model {
   std::vector<std::size_t> skipped_columns{};
 };
 
+/// A model with an array of this name has no quantiser: its columns must hold input codes.
+inline constexpr char const* columns_are_codes = "columns_are_codes";
+
 /// How many values a circuit's decision can take; 0 where it has none.
 constexpr std::uint32_t class_count(circuit const& c) {
   if (c.decision == no_field) return 0;
