@@ -5,5 +5,6 @@
 
 int main(int argc, char** argv) {
   if (argc != 2) return 2;
-  hardwire::rtl::emit(subject::core, argv[1], {.top = "core"});
+  // Verilator runs whole tables far quicker than the same logic as LUTs.
+  hardwire::rtl::emit(subject::core, argv[1], {.top = "core", .optimise = false});
 }

@@ -2,11 +2,13 @@
 
 using namespace hardwire;
 
-TEST_CASE("the cores of random circuits equal the reference, and are lint-clean") {
+TEST_CASE("the plain cores of random circuits equal the reference, and are lint-clean") {
   testing::design all;
-  for (std::uint64_t seed = 0; seed < 120; ++seed) {
+  for (std::uint64_t seed = 0; seed < 60; ++seed) {
     auto const built = testing::random_circuit(seed, {.max_input_bits = seed % 4 == 0 ? 16U : 4U});
-    all.add(built.view());
+    all.add(built.view(), {.optimise = false,
+                           .pipeline = {seed % 5 == 0 ? registers::none : registers::per_layer},
+                           .clock_enable = seed % 3 == 0});
   }
   all.check_in_icarus();
   all.check_lint();
@@ -22,7 +24,7 @@ TEST_CASE("a table of 20 address bits is simulated exactly") {
   std::generate_n(built.table(table), table_words(20, 1), [&] { return random.next(); });
   built.add_output(table);
   testing::design one;
-  one.add(built.view());
+  one.add(built.view(), {.optimise = false});
   one.check_in_icarus();
 }
 
@@ -54,8 +56,10 @@ TEST_CASE("extreme widths, constants, empty layers and no decision make right co
   constant.add_output(constant.add_lookup({}, 1));
 
   testing::design both;
-  both.add(built.view());
-  both.add(constant.view());
+  for (bool const optimise : {false, true}) {
+    both.add(built.view(), {.optimise = optimise});
+    both.add(constant.view(), {.optimise = optimise});
+  }
   both.check_in_icarus();
   both.check_lint();
   both.check_yosys_reads();

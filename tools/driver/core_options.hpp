@@ -24,8 +24,31 @@ inline void add_contraction_options(CLI::App& app, contract_params& how) {
       ->check(CLI::Range(1U, max_multiplier_latency));
 }
 
-inline void add_core_options(CLI::App& app, rtl::emit_params& params) {
+/// Those that change a core's cost or timing.
+inline void add_logic_options(CLI::App& app, rtl::emit_params& params) {
   add_contraction_options(app, params.contraction);
+  app.add_option_function<std::string>(
+         "--pipeline",
+         [&params](std::string const& name) {
+           try {
+             params.pipeline = rtl::pipeline_named(name);
+           } catch (error const& e) {
+             throw CLI::ValidationError("--pipeline", e.what());
+           }
+         },
+         "Registers: none, after each layer (the default), or after at most N levels of LUTs")
+      ->type_name("none|layer|N");
+  app.add_option("--lut-inputs", params.lut_inputs, "Of the device's LUTs; by default 6")
+      ->type_name("N")
+      ->check(CLI::Range(luts::min_lut_inputs, luts::max_lut_inputs));
+}
+
+inline void add_core_options(CLI::App& app, rtl::emit_params& params) {
+  add_logic_options(app, params);
+  app.add_flag_callback(
+      "--plain", [&params] { params.optimise = false; },
+      "Write the circuit's own tables and sums, with no passes and no mapping to LUTs");
+  app.add_flag("--clock-enable", params.clock_enable, "Add the port ce, which stalls the core");
   app.add_flag("--weight-registers", params.weight_registers,
                "Keep the contractions' weights in registers that can be written and read");
 }

@@ -1,12 +1,15 @@
 #include "classify_rows.hpp"
 #include "commands.hpp"
+#include "data_codes.hpp"
 #include "driver/core_options.hpp"
 
 #include <hardwire/analysis/model_size.hpp>
 #include <hardwire/circuit/cost.hpp>
 #include <hardwire/circuit/decision.hpp>
-#include <hardwire/circuit/schedule.hpp>
+#include <hardwire/circuit/luts/estimate.hpp>
+#include <hardwire/circuit/luts/toggles.hpp>
 #include <hardwire/io/model_file.hpp>
+#include <hardwire/rtl/emit.hpp>
 
 #include <memory>
 
@@ -15,7 +18,8 @@ namespace {
 
 struct info_options {
   std::string model;
-  contract_params contraction;
+  rtl::emit_params core;
+  std::optional<std::string> data;
   bool json = false;
 };
 
@@ -39,7 +43,7 @@ char const* kind_in_words(stage_kind kind) {
   return "unknown";
 }
 
-figures stage_figures(circuit const& c, stage const& s) {
+figures stage_figures(circuit const& c, stage const& s, std::uint64_t estimated_luts) {
   std::uint32_t operands = 0;
   std::uint32_t bits = 0;
   for (field const& f : c.fields.subspan(s.first_field, s.field_count)) {
@@ -54,7 +58,8 @@ figures stage_figures(circuit const& c, stage const& s) {
           {"operands", operands},
           {"bits", bits},
           {"table_bits", cost.table_bits},
-          {"lut_bound", cost.lut_bound}};
+          {"lut_bound", cost.lut_bound},
+          {"estimated_luts", estimated_luts}};
 }
 
 char const* activation_in_words(activation kind) {
@@ -72,7 +77,9 @@ void run_info(info_options const& options) {
   circuit const c = model.core.view();
   auto const cost = cost_of(c);
   auto const size = analysis::size_of(model);
-  timing const time = timing_of(c, options.contraction);
+  rtl::detail::check_request(c, options.core);
+  auto estimate = luts::estimate_of(c, options.core.plan());
+  timing const time = estimate.time;
   figures all{{"name", model.name},
               {"task", task_in_words(model)},
               {"columns", model.encoder.columns},
@@ -89,7 +96,17 @@ void run_info(info_options const& options) {
               {"tables", cost.tables},
               {"table_bits", cost.table_bits},
               {"table_bytes", size.table_bytes},
-              {"lut_bound", cost.lut_bound}};
+              {"lut_bound", cost.lut_bound},
+              {"estimated_luts", estimate.luts},
+              {"estimated_ffs", estimate.flip_flops},
+              {"levels", estimate.levels},
+              {"depth", estimate.depth}};
+  if (options.data) {
+    dataset const data = read_rows_for(model, *options.data, {.unlabelled = true});
+    all["toggles_per_inference"] = luts::toggles_per_row(
+        c, first_codes(model, data, std::min(data.rows(), luts::max_toggle_rows)),
+        options.core.plan());
+  }
   if (options.json || c.decision != no_field) all["classes"] = class_names_of(model);
   if (auto const cut = decision_rule_of(c).cut) all["cut"] = *cut;
   if (!model.decoder.layers.empty() && !model.decoder.rebuilds_input)
@@ -98,7 +115,8 @@ void run_info(info_options const& options) {
     all["column_names"] = model.column_names;
     all["label_name"] = model.label_name;
   }
-  for (stage const& s : c.stages) all["stages"].push_back(stage_figures(c, s));
+  for (stage const& s : c.stages)
+    all["stages"].push_back(stage_figures(c, s, estimate.stage_luts[s.name]));
   for (dense_layer const& layer : model.decoder.layers)
     all["decoder"].push_back({{"inputs", layer.inputs},
                               {"outputs", layer.outputs},
@@ -113,7 +131,11 @@ void add_info(CLI::App& app) {
   CLI::App& command =
       *app.add_subcommand("info", "Print a model's shape, widths, latency and cost");
   add_model_argument(command, options->model);
-  add_contraction_options(command, options->contraction);
+  add_logic_options(command, options->core);
+  command
+      .add_option("--data", options->data,
+                  "Rows on which to count toggles, a stand-in for dynamic energy")
+      ->type_name("PATH");
   add_json_flag(command, options->json);
   command.callback([options] { run_info(*options); });
 }

@@ -109,6 +109,11 @@ constexpr std::uint32_t source_field(stage_kind kind, std::uint32_t operand) {
   return reads_wires(kind) ? field_of(operand) : operand;
 }
 
+/// The stage of a field that is no input.
+constexpr stage const& stage_of(circuit const& c, std::uint32_t index) {
+  return *std::ranges::upper_bound(c.stages, index, {}, &stage::end_field);
+}
+
 /// The fewest bits, at least one, that hold every index below `count`.
 constexpr std::uint32_t index_bits(std::uint32_t count) {
   return count <= 2 ? 1 : static_cast<std::uint32_t>(std::bit_width(count - 1));

@@ -64,6 +64,13 @@ struct timing {
   std::uint32_t interval = 1;  ///< Cycles from one input to the next.
   std::uint64_t multipliers = 0;
 
+  /// Of this followed by `next`.
+  constexpr timing& operator+=(timing const& next) {
+    latency += next.latency;
+    interval = std::max(interval, next.interval);
+    multipliers += next.multipliers;
+    return *this;
+  }
   constexpr bool operator==(timing const&) const = default;
 };
 
@@ -116,8 +123,7 @@ constexpr detail::buffer<timing> layer_timings(circuit const& c, contract_params
 constexpr timing timing_of(circuit const& c, contract_params how = {}) {
   timing total;
   for (timing const& layer : layer_timings(c, how))
-    total = {total.latency + layer.latency, std::max(total.interval, layer.interval),
-             total.multipliers + layer.multipliers};
+    total += layer;
   return total;
 }
 

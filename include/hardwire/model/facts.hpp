@@ -63,9 +63,11 @@ constexpr cost cost_of(topology const& t) {
 }
 
 /// Cycles from input to output, at one register a layer. Votes, each level of an ensemble's adder
-/// tree and the argmax are layers.
-template <model_type Model, contract_params How = {}>
-inline constexpr std::uint32_t latency = timing_of(Model::topology, How).latency;
+/// tree and the argmax are layers. With registers by levels only the trained circuit can tell.
+template <model_type Model, contract_params How = {}, registers Where = registers::per_layer>
+  requires(Where != registers::by_levels)
+inline constexpr std::uint32_t latency =
+    Where == registers::none ? 0 : timing_of(Model::topology, How).latency;
 
 /// Cycles from one input to the next.
 template <model_type Model, contract_params How = {}>

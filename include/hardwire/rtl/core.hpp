@@ -2,12 +2,13 @@
 
 #include <hardwire/circuit/circuit.hpp>
 #include <hardwire/circuit/error.hpp>
-#include <hardwire/circuit/liveness.hpp>
+#include <hardwire/circuit/luts/core_plan.hpp>
 #include <hardwire/circuit/schedule.hpp>
 #include <hardwire/rtl/argmax.hpp>
 #include <hardwire/rtl/compare.hpp>
 #include <hardwire/rtl/contract.hpp>
 #include <hardwire/rtl/lookup.hpp>
+#include <hardwire/rtl/mapped.hpp>
 #include <hardwire/rtl/netlist.hpp>
 #include <hardwire/rtl/params.hpp>
 #include <hardwire/rtl/parity.hpp>
@@ -16,6 +17,7 @@
 #include <hardwire/rtl/weight_bank.hpp>
 
 #include <cstdint>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -43,20 +45,22 @@ inline net& write_field(netlist& nets, circuit const& c, stage const& s, std::ui
 }
 
 /// `valid_q[n]` says that a row was taken n + 1 cycles ago.
-inline std::string control_logic(timing const& time) {
+inline std::string control_logic(timing const& time, bool clock_enable) {
+  if (time.latency == 0) return "  assign in_ready = 1'b1;\n  assign out_valid = in_valid;\n";
+  char const* const enable = clock_enable ? "if (ce || rst) " : "";
   std::string text = fmt::format("  reg [{}:0] valid_q;\n", time.latency - 1);
   std::string const taken = time.interval == 1 ? "in_valid" : "in_taken";
   if (time.interval > 1)
     put(text,
         "  reg busy_q;\n"
         "  wire in_taken = in_valid && !busy_q;\n"
-        "  always @(posedge clk) busy_q <= !rst && (in_taken || (busy_q && !valid_q[{}]));\n",
-        time.interval - 2);
+        "  always @(posedge clk) {}busy_q <= !rst && (in_taken || (busy_q && !valid_q[{}]));\n",
+        enable, time.interval - 2);
   put(text,
-      "  always @(posedge clk) valid_q <= rst ? {}'d0 : {};\n"
+      "  always @(posedge clk) {}valid_q <= rst ? {}'d0 : {};\n"
       "  assign in_ready = {};\n"
       "  assign out_valid = valid_q[{}];\n",
-      time.latency,
+      enable, time.latency,
       time.latency == 1 ? taken : fmt::format("{{valid_q[{}:0], {}}}", time.latency - 2, taken),
       time.interval == 1 ? "1'b1" : "!busy_q", time.latency - 1);
   return text;
@@ -71,24 +75,43 @@ inline std::string weight_ports(circuit const& c) {
                      weight_address_bits(c) - 1);
 }
 
-/// The module: one flat pipeline, so that it shares no name with another core.
-inline std::string core_module(circuit const& c, std::string const& top,
-                               emit_params const& params) {
-  netlist nets(c, params.contraction);
-  if (params.weight_registers) write_weight_bank(nets, c);
-  auto const live = live_bits(c);
-  for (stage const& s : c.stages) {
-    nets.enter_layer(s.layer);
+/// Stages as the circuit has them.
+inline void write_stages(netlist& nets, luts::core_plan const& plan, std::span<stage const> stages,
+                         emit_params const& params) {
+  circuit const c = plan.view();
+  for (stage const& s : stages) {
     put(nets.logic(), "\n  // Stage {}, in layer {}\n", s.label(), s.layer);
     if (s.kind == stage_kind::contract) {
-      write_contract_stage(nets, c, s, live.span(), params);
+      write_contract_stage(nets, c, s, plan.live(), params);
       continue;
     }
     for (std::uint32_t i = s.first_field; i < s.end_field(); ++i)
-      if (live[i] != 0) nets.define(i, write_field(nets, c, s, i));
+      if (plan.live()[i] != 0) nets.define(i, write_field(nets, c, s, i));
+  }
+}
+
+/// The core's module, then those of its LUTs. All bear its name, so two cores share none.
+inline std::string core_modules(luts::core_plan const& plan, std::string const& top,
+                                emit_params const& params) {
+  circuit const c = plan.view();
+  netlist nets(plan, params.clock_enable);
+  if (!plan.has_registers()) {
+    if (!params.weight_registers) nets.adopt("clk", 1);
+    nets.adopt("rst", 1);
+    if (params.clock_enable) nets.adopt("ce", 1);
+  }
+  if (params.weight_registers) write_weight_bank(nets, c);
+  std::set<std::uint32_t> lut_sizes;
+  std::uint32_t layer = 0;
+  for (luts::section const& s : plan.sections()) {
+    nets.enter_layer(layer++);
+    if (s.logic)
+      section_writer(nets, c, s, *s.logic, top, lut_sizes).write();
+    else
+      write_stages(nets, plan, s.stages, params);
   }
 
-  nets.enter_layer(layer_count(c));
+  nets.enter_layer(layer);
   std::vector<std::string> outputs;
   for (std::size_t i = c.outputs.size(); i-- > 0;)
     outputs.push_back(nets.operand(c.outputs[i]).whole());
@@ -96,7 +119,7 @@ inline std::string core_module(circuit const& c, std::string const& top,
   return fmt::format(
       R"(module {top} (
   input  wire clk,
-  input  wire rst,
+  input  wire rst,{ce_port}
   input  wire in_valid,
   output wire in_ready,
   input  wire [{in_high}:0] in_data,
@@ -109,11 +132,13 @@ inline std::string core_module(circuit const& c, std::string const& top,
 {body}
   assign out_data = {{{outputs}}};
 endmodule
-)",
+{lut_modules})",
       fmt::arg("top", top), fmt::arg("in_high", in_bits(c) - 1),
       fmt::arg("out_high", out_bits(c) - 1),
       fmt::arg("weight_ports", params.weight_registers ? weight_ports(c) : ""),
-      fmt::arg("control", control_logic(timing_of(c, params.contraction))),
+      fmt::arg("ce_port", params.clock_enable ? "\n  input  wire ce," : ""),
+      fmt::arg("lut_modules", lut_modules(top, lut_sizes)),
+      fmt::arg("control", control_logic(plan.time(), params.clock_enable)),
       fmt::arg("body", std::move(nets).finish()), fmt::arg("outputs", comma_list(outputs)));
 }
 

@@ -38,6 +38,14 @@ inline void check_request(circuit const& c, emit_params const& params) {
                             max_multiplier_latency, depth));
   if (params.weight_registers && !has_contractions(c))
     throw error("only contractions have weight registers, and this circuit has none");
+  if (params.lut_inputs < luts::min_lut_inputs || params.lut_inputs > luts::max_lut_inputs)
+    throw error(fmt::format("a LUT must have 4 to 6 inputs, not {}", params.lut_inputs));
+  if (params.pipeline.registers == registers::by_levels &&
+      (params.pipeline.levels == 0 || !params.optimise))
+    throw error("registers by levels need at least one level, and a core that is mapped to LUTs");
+  if (params.pipeline.registers == registers::none && has_contractions(c) &&
+      params.contraction.architecture == architecture::partial_parallel)
+    throw error("multipliers that take turns need registers: choose the full architecture");
   check_flows(params);
   encoder const& e = params.encoder;
   if (!e.inputs.empty() && e.inputs.size() != c.inputs)
@@ -62,17 +70,18 @@ inline emit_stats emit(circuit const& c, std::filesystem::path const& dir,
                        emit_params const& params = {}) {
   detail::check_request(c, params);
   std::string const top = module_name(params.top);
+  luts::core_plan const plan(c, params.plan());
+  timing const time = plan.time();
   std::string const core =
-      detail::header_comment(c, top, params) + detail::core_module(c, top, params);
+      detail::header_comment(c, top, params, time) + detail::core_modules(plan, top, params);
   auto const random = random_rows(c, params.test_codes.empty() ? default_test_rows : 0);
   std::span<std::uint16_t const> const codes = random.empty() ? params.test_codes : random;
 
   write_file(dir / (top + ".v"), core);
-  write_test_bench(c, dir, top, codes, expected_outputs(c, codes), params);
-  timing const time = timing_of(c, params.contraction);
+  write_test_bench(c, dir, top, codes, expected_outputs(c, codes), params, time);
   auto const bus = detail::write_bus_files(c, dir, top, params, time);
   detail::write_flow_files(c, dir, top, params, time);
-  write_file(dir / "core.json", detail::manifest(c, top, params, bus));
+  write_file(dir / "core.json", detail::manifest(c, top, params, time, bus));
   return {top, {top + ".v"}, time};
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <hardwire/circuit/circuit.hpp>
-#include <hardwire/circuit/schedule.hpp>
+#include <hardwire/circuit/luts/core_plan.hpp>
 #include <hardwire/rtl/text.hpp>
 
 #include <algorithm>
@@ -51,17 +51,23 @@ class net {
 };
 
 /// A core's body as it is written, and the one place that knows where registers stand. A stage's
-/// writer asks for its operands and gets them delayed to its own layer.
+/// writer asks for its operands and gets them delayed to its own layer. Here a layer is a section
+/// of the plan.
 ///
 /// Stage names hold no capitals, so the "_N" and "_F" of these names keep them all distinct.
 class netlist {
  public:
-  netlist(circuit const& c, contract_params how) : values_(c.fields.size()) {
-    for (std::uint32_t cycle = 0; timing const& layer : layer_timings(c, how)) {
-      layers_.push_back({.first_cycle = cycle, .last_cycle = cycle + layer.latency - 1});
-      cycle += layer.latency;
-      interval_ = std::max(interval_, layer.interval);
+  netlist(luts::core_plan const& plan, bool clock_enable)
+      : values_(plan.view().fields.size()),
+        interval_(plan.time().interval),
+        has_registers_(plan.has_registers()) {
+    circuit const c = plan.view();
+    for (std::uint32_t cycle = 0; luts::section const& s : plan.sections()) {
+      layers_.push_back({.first_cycle = cycle, .last_cycle = cycle + s.time.latency - 1});
+      cycle += s.time.latency;
     }
+    // Step counters are among the registers, and must hear a reset.
+    if (clock_enable) enable_ = interval_ == 1 ? "if (ce) " : "if (ce || rst) ";
     std::size_t low = 0;
     for (std::uint32_t i = 0; i < c.inputs; ++i) {
       std::uint32_t const bits = c.fields[i].bits;
@@ -97,7 +103,7 @@ class netlist {
   }
 
   net& delayed(net& value, std::uint32_t cycles) {
-    if (cycles == 0) return value;
+    if (cycles == 0 || !has_registers_) return value;
     net& next = add_register(value.name() + "_d", value.bits());
     update(next, value.whole());
     return delayed(next, cycles - 1);
@@ -114,6 +120,7 @@ class netlist {
   /// A value from an earlier layer stays for an interval, from this layer's first cycle.
   net& operand(std::uint32_t field) {
     auto& [born, ready, copies] = values_[field];
+    if (!has_registers_) return *copies[0];
     while (born + copies.size() <= layer_) {
       std::size_t const after = born + copies.size() - 1;
       layer_text& layer = layers_[after];
@@ -132,8 +139,8 @@ class netlist {
     for (std::size_t l = 0; l < layers_.size(); ++l) {
       text += layers_[l].logic;
       if (layers_[l].updates.empty()) continue;
-      put(text, "\n  // Registers after layer {}\n{}  always @(posedge clk) begin\n{}  end\n", l,
-          layers_[l].registers, layers_[l].updates);
+      put(text, "\n  // Registers\n{}  always @(posedge clk) {}begin\n{}  end\n",
+          layers_[l].registers, enable_, layers_[l].updates);
     }
     std::vector<std::string> unread;
     for (net& n : nets_) n.list_unread(unread);
@@ -176,7 +183,9 @@ class netlist {
   std::vector<value_history> values_;
   std::deque<net> nets_;
   std::uint32_t layer_ = 0;
-  std::uint32_t interval_ = 1;
+  std::uint32_t interval_;
+  bool has_registers_;
+  char const* enable_ = "";
 };
 
 /// An operand of a comparison. Unsigned ones get a sign bit, or lint would object wherever a table

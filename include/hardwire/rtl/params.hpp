@@ -2,8 +2,10 @@
 
 #include <hardwire/circuit/encoder.hpp>
 #include <hardwire/circuit/error.hpp>
+#include <hardwire/circuit/luts/core_plan.hpp>
 #include <hardwire/circuit/schedule.hpp>
 
+#include <charconv>
 #include <concepts>
 #include <cstdint>
 #include <initializer_list>
@@ -30,6 +32,23 @@ struct name_list {
     for (std::string_view const name : names) items.emplace_back(name);
   }
 };
+
+/// From "none", "layer" or a count of levels, as `name_of` writes them.
+inline pipeline pipeline_named(std::string_view name) {
+  if (name == "none") return {registers::none};
+  if (name == "layer") return {};
+  pipeline how{registers::by_levels};
+  char const* const end = name.data() + name.size();
+  if (std::from_chars(name.data(), end, how.levels).ptr != end || how.levels == 0)
+    throw error("a pipeline is none, layer, or the most levels of LUTs between registers, from 1");
+  return how;
+}
+
+inline std::string name_of(pipeline how) {
+  if (how.registers == registers::by_levels) return std::to_string(how.levels);
+  return how.registers == registers::none ? "none" : "layer";
+}
+using hardwire::name_of;
 
 constexpr architecture architecture_named(std::string_view name) {
   for (architecture const a : {architecture::full_parallel, architecture::partial_parallel})
@@ -67,6 +86,8 @@ struct emit_params {
   bool vhdl = false;
   /// The clock that the constraints ask for. 0 leaves it to their default.
   double clock_mhz = 0;
+
+  luts::plan_params plan() const { return {optimise, lut_inputs, pipeline, contraction}; }
 };
 
 }  // namespace hardwire::rtl

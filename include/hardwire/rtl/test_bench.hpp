@@ -14,6 +14,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -54,12 +55,15 @@ module {top}_tb;
   localparam SAMPLES = {samples};
   localparam LATENCY = {latency};
   localparam INTERVAL = {interval};
+  localparam LAST = LATENCY == 0 ? 0 : LATENCY - 1;
+  localparam STALLS = {stalls};  // whether ce is there to be tried
 
   reg [{in_high}:0] inputs [0:SAMPLES-1];
   reg [{out_high}:0] outputs [0:SAMPLES-1];
 
   reg clk = 1'b0;
   reg rst;
+  reg ce = 1'b1;
   reg in_valid;
   reg [{in_high}:0] in_data;
   wire in_ready;
@@ -68,9 +72,9 @@ module {top}_tb;
 
   {top} core (
     .clk(clk), .rst(rst), .in_valid(in_valid), .in_ready(in_ready), .in_data(in_data),
-    .out_valid(out_valid), .out_data(out_data){weight_ports});
+    .out_valid(out_valid), .out_data(out_data){other_ports});
 
-  reg [LATENCY:0] due = 0;  // bit n: a sample went in n edges ago
+  reg [LAST+1:0] due = 0;  // bit n: a sample went in n edges ago
   integer inputs_file;
   integer outputs_file;
   integer cycle;
@@ -82,11 +86,13 @@ module {top}_tb;
 
   task tick;
     begin
-      #1 clk = 1'b1;
-      due = rst ? 0 : {{due[LATENCY-1:0], in_valid && busy == 0}};
-      busy = rst ? 0 : due[0] ? INTERVAL - 1 : busy > 0 ? busy - 1 : 0;
+      #1 clk = LATENCY != 0;
+      if (ce || rst) begin
+        due = rst && LATENCY != 0 ? 0 : {{due[LAST:0], in_valid && busy == 0}};
+        busy = rst ? 0 : due[0] ? INTERVAL - 1 : busy > 0 ? busy - 1 : 0;
+      end
       #1 clk = 1'b0;
-      if (out_valid !== due[LATENCY-1] || in_ready !== (busy == 0))
+      if (out_valid !== due[LAST] || in_ready !== (busy == 0))
         control_errors = control_errors + 1;
     end
   endtask
@@ -105,16 +111,24 @@ module {top}_tb;
     in_data = inputs[0];
     for (cycle = 0; cycle <= LATENCY + 1; cycle = cycle + 1) begin
       rst = cycle == 0 || cycle == LATENCY + 1;
+      ce = !(rst && STALLS);
       tick;
     end
 
     rst = 1'b0;
     for (cycle = 0; sent < SAMPLES || due != 0; cycle = cycle + 1) begin
+      if (STALLS && cycle % 7 < 2) begin
+        ce = 1'b0;
+        in_valid = cycle % 3 != 0;
+        in_data = ~in_data;
+        tick;
+      end
+      ce = 1'b1;
       in_valid = sent < SAMPLES && cycle % 29 != 3 && cycle % 101 < 98;
       in_data = in_valid && busy == 0 ? inputs[sent] : ~in_data;
       if (in_valid && busy == 0) sent = sent + 1;
       tick;
-      if (due[LATENCY-1]) begin
+      if (due[LAST]) begin
         if (out_data !== outputs[received] || ^out_data === 1'bx) begin
           if (mismatches < 10) $display({complaint});
           mismatches = mismatches + 1;
@@ -135,11 +149,11 @@ endmodule
 }  // namespace detail
 
 /// Writes <top>_tb.v, which checks that the core `top` answers these rows with these outputs, and
-/// its two hex files.
+/// its two hex files. The core's timing follows from `params`, where it is not given.
 inline void write_test_bench(circuit const& c, std::filesystem::path const& dir,
                              std::string const& top, std::span<std::uint16_t const> codes,
-                             std::span<std::int32_t const> outputs,
-                             emit_params const& params = {}) {
+                             std::span<std::int32_t const> outputs, emit_params const& params = {},
+                             std::optional<timing> given = {}) {
   std::size_t const rows = codes.size() / c.inputs;
   if (top != module_name(top))
     throw error(fmt::format("{} is not a module's name", detail::comment_text(top)));
@@ -157,7 +171,7 @@ inline void write_test_bench(circuit const& c, std::filesystem::path const& dir,
       out_bits(c) <= verilator_display_bits
           ? R"("line %0d: got %h, expected %h", received + 1, out_data, outputs[received])"
           : R"("line %0d differs", received + 1)";
-  timing const time = timing_of(c, params.contraction);
+  timing const time = given ? *given : luts::core_plan(c, params.plan()).time();
   std::string const weight_ports =
       params.weight_registers
           ? fmt::format(
@@ -171,8 +185,10 @@ inline void write_test_bench(circuit const& c, std::filesystem::path const& dir,
       dir / (top + "_tb.v"),
       fmt::format(detail::test_bench_text, fmt::arg("top", top), fmt::arg("samples", rows),
                   fmt::arg("latency", time.latency), fmt::arg("interval", time.interval),
-                  fmt::arg("weight_ports", weight_ports), fmt::arg("in_high", in_bits(c) - 1),
-                  fmt::arg("out_high", out_bits(c) - 1), fmt::arg("complaint", complaint)));
+                  fmt::arg("stalls", params.clock_enable && time.latency != 0 ? "1'b1" : "1'b0"),
+                  fmt::arg("other_ports", (params.clock_enable ? ", .ce(ce)" : "") + weight_ports),
+                  fmt::arg("in_high", in_bits(c) - 1), fmt::arg("out_high", out_bits(c) - 1),
+                  fmt::arg("complaint", complaint)));
 }
 
 }  // namespace hardwire::rtl

@@ -43,7 +43,7 @@ inline constexpr std::string_view reserved_words =
     " with within wor xnor xor"
     " bool wone wreal mailbox process semaphore std TOP"
     " clk rst in_valid in_ready in_data out_valid out_data valid_q unused_bits"
-    " in_taken busy_q weight_write weight_address weight_data weight_value ";
+    " ce in_taken busy_q weight_write weight_address weight_data weight_value ";
 
 /// Whether a name has the form of those in netlist.hpp. A signal may not share its module's name.
 inline bool may_name_a_signal(std::string_view name) {

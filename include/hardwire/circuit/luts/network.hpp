@@ -52,6 +52,10 @@ class network {
   chain const& chain_of(signal s) const { return chains_[nodes_[s].index]; }
   chain& chain_of(signal s) { return chains_[nodes_[s].index]; }
 
+  bool begins_chain(signal s) const {
+    return nodes_[s].kind == node_kind::chain_result && s == chain_of(s).first_result;
+  }
+
   /// What follows is built for this field.
   void begin_field(std::uint32_t index) { owner_ = index; }
 
@@ -151,7 +155,7 @@ inline std::vector<bool> live_signals(network const& net, std::span<signal const
   for (signal const s : results) live[s] = true;
   for (signal s = net.size(); s-- > 0;) {
     if (!live[s]) continue;
-    if (net[s].kind == node_kind::chain_result && s != net.chain_of(s).first_result)
+    if (net[s].kind == node_kind::chain_result && !net.begins_chain(s))
       live[net.chain_of(s).first_result] = true;
     else
       for_each_input(net, s, [&](signal input) { live[input] = true; });
@@ -163,7 +167,7 @@ inline std::vector<bool> live_signals(network const& net, std::span<signal const
 inline std::uint32_t luts_of(network const& net, signal s) {
   if (net[s].kind == node_kind::lut) return net.function_of(s).luts();
   std::uint32_t luts = 0;
-  if (net[s].kind == node_kind::chain_result && s == net.chain_of(s).first_result)
+  if (net.begins_chain(s))
     for (function const& f : net.chain_of(s).differs) luts += f.luts();
   return luts;
 }
