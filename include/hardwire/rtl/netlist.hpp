@@ -67,7 +67,7 @@ class netlist {
       cycle += s.time.latency;
     }
     // Step counters are among the registers, and must hear a reset.
-    if (clock_enable) enable_ = interval_ == 1 ? "if (ce) " : "if (ce || rst) ";
+    if (clock_enable) enable_ = has_contractions(c) ? "if (ce || rst) " : "if (ce) ";
     std::size_t low = 0;
     for (std::uint32_t i = 0; i < c.inputs; ++i) {
       std::uint32_t const bits = c.fields[i].bits;

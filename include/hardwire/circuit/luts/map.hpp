@@ -57,6 +57,8 @@ class mapper {
     if (stages.empty()) return std::move(logic_);
     for (stage const& s : stages) {
       sample_ = {};
+      for (std::uint32_t i = s.first_field; s.kind == stage_kind::compare && i < s.end_field(); ++i)
+        thresholds_[c_.operands_of(c_.fields[i])[0]] += c_.fields[i].bits;
       for (std::uint32_t i = s.first_field; i < s.end_field(); ++i) {
         if (live_[i] == 0) continue;
         logic_.net.begin_field(i);
@@ -112,7 +114,7 @@ class mapper {
       case stage_kind::argmax:
         return map_argmax(net, fields, f);
       case stage_kind::compare:
-        return map_compare(net, fields[0], c_.words_of(f), f);
+        return map_compare(net, fields[0], c_.words_of(f), f, thresholds_[c_.operands_of(f)[0]]);
       case stage_kind::rescale:
         return map_rescale(net, fields[0], c_.words_of(f), f);
       case stage_kind::parity:
@@ -183,6 +185,7 @@ class mapper {
   std::uint32_t sampling_;
   mapped_logic logic_;
   std::vector<value> values_;
+  std::map<std::uint32_t, std::size_t> thresholds_;  ///< How many each field is compared with.
   stage_sample sample_;
   generator random_{1};
 };
