@@ -29,16 +29,16 @@ namespace detail {
 /// The rounding, adders and selectors around a node's multipliers, which synthesis maps itself.
 inline void add_node(estimate& total, std::uint64_t& luts, node_shape node, std::uint64_t bits,
                      core_plan const& plan) {
-  std::uint64_t const rounding = bits + 3;
-  std::uint64_t const sum = 2 * bits + 1;
+  std::uint64_t const rounding = bits;
+  std::uint64_t const sum = 2 * bits - bits / 4;  // Few weights need all their bits.
   std::uint64_t held = node.outputs * bits;
   if (plan.params().contraction.architecture == architecture::full_parallel) {
-    luts += node.terms() * rounding + node.outputs * ((node.terms() - 1) * sum + 2 * rounding);
+    luts += node.terms() * rounding + node.outputs * ((node.terms() - 1) * sum + rounding);
     held += node.terms() * bits + node.outputs * sum * 2 * (node.terms() - 1);
   } else {
     std::uint64_t const selectors = bits * ((node.x + node.y + 2) / 3);
     luts += rounding + selectors + node.lanes() * (2 * sum + bits * ((node.steps() + 63) / 64)) +
-            node.outputs * 2 * rounding;
+            node.outputs * rounding;
     held += bits + node.lanes() * sum * 2;
   }
   if (plan.has_registers()) total.flip_flops += held;
