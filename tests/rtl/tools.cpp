@@ -40,7 +40,7 @@ TEST_CASE("a corrupted core fails, and its log is kept") {
   auto const built = testing::two_class_circuit();
   eda::work_folder const work;
   testing::scoped_variable const temporary("TMPDIR", work.path());
-  rtl::emit(built.view(), work.path(), {.top = "pets"});
+  rtl::emit(built.view(), work.path(), {.top = "pets", .optimise = false});
   REQUIRE(verify_random_rows(built.view(), eda::simulator::icarus, work.path()).passed());
 
   testing::edit(work.path() / "pets.v", from, to);

@@ -59,6 +59,12 @@ inline bool is_installed(std::string const& program) {
   return !boost::process::search_path(program).empty();
 }
 
+inline std::filesystem::path find_program(std::string const& name) {
+  auto const file = boost::process::search_path(name);
+  if (file.empty()) throw error(fmt::format("{} is not on PATH; install it", name));
+  return std::filesystem::absolute(file.string());
+}
+
 struct tool_run {
   std::string program;
   int status = 0;
@@ -73,19 +79,17 @@ struct tool_run {
 };
 
 /// Runs a program from PATH, or one at an absolute path, in `dir`, with no shell. All that it
-/// prints goes to <program>.log there.
+/// prints goes to <log_stem>.log there, by default <program>.log.
 inline tool_run run(std::filesystem::path const& program, std::vector<std::string> const& arguments,
-                    std::filesystem::path const& dir) {
+                    std::filesystem::path const& dir, std::string const& log_stem = {}) {
   namespace bp = boost::process;
   std::string const name = program.filename();
-  auto const file =
-      program.is_absolute() ? boost::filesystem::path(program.string()) : bp::search_path(name);
-  if (file.empty()) throw error(fmt::format("{} is not on PATH; install it", name));
-  tool_run result{.program = name, .log = dir / (name + ".log")};
+  boost::filesystem::path const file(program.is_absolute() ? program.string()
+                                                           : find_program(name).string());
+  tool_run result{.program = name, .log = dir / ((log_stem.empty() ? name : log_stem) + ".log")};
   std::filesystem::remove(result.log);  // Boost.Process does not truncate.
   std::error_code failure;
-  bp::child child(boost::filesystem::absolute(file), bp::args(arguments),
-                  bp::start_dir(dir.string()),
+  bp::child child(file, bp::args(arguments), bp::start_dir(dir.string()),
                   bp::std_in<bp::null, (bp::std_out & bp::std_err)> result.log.string(), failure);
   if (!failure) child.wait(failure);
   if (failure) throw error(fmt::format("cannot run {}: {}", name, failure.message()));

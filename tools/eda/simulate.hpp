@@ -46,9 +46,10 @@ struct verdict {
 };
 
 /// Runs the test bench of the core `top`, which lies in `dir` with the core's `files`. A run that
-/// does not reach the bench's own summary throws.
+/// does not reach the bench's own summary throws. A netlist and its cells are not held to
+/// Verilator's warnings.
 inline verdict simulate(simulator which, std::filesystem::path const& dir, std::string const& top,
-                        std::vector<std::string> const& files) {
+                        std::vector<std::string> const& files, bool is_netlist = false) {
   std::string const bench = top + "_tb";
   auto const with_sources = [&](std::vector<std::string> arguments) {
     arguments.push_back(bench + ".v");
@@ -62,8 +63,9 @@ inline verdict simulate(simulator which, std::filesystem::path const& dir, std::
   } else {
     // Compiling the model takes far longer than running it, so it is not optimised.
     run("verilator",
-        with_sources({"--binary", "-j", "0", "--top-module", bench, "--prefix", "Vbench", "-o",
-                      "sim", "-MAKEFLAGS", "OPT_FAST=-O0 OPT_GLOBAL=-O0 VM_PARALLEL_BUILDS=0"}),
+        with_sources({"--binary", is_netlist ? "-Wno-fatal" : "-Wno-style", "-j", "0",
+                      "--top-module", bench, "--prefix", "Vbench", "-o", "sim", "-MAKEFLAGS",
+                      "OPT_FAST=-O0 OPT_GLOBAL=-O0 VM_PARALLEL_BUILDS=0"}),
         dir)
         .require_success();
     simulation = run(std::filesystem::absolute(dir / "obj_dir" / "sim"), {}, dir);

@@ -3,6 +3,7 @@
 #include <hardwire/circuit/circuit.hpp>
 #include <hardwire/rtl/emit.hpp>
 
+#include "eda/netlist.hpp"
 #include "eda/process.hpp"
 #include "eda/simulate.hpp"
 
@@ -15,6 +16,8 @@
 #include <vector>
 
 namespace hardwire::eda {
+
+inline constexpr std::uint32_t max_latency = 1U << 20;
 
 /// Copies the sources that a folder's core.json lists, if its ports are this circuit's. `params`
 /// learns how that core was built.
@@ -29,8 +32,13 @@ inline rtl::emit_stats copy_core(circuit const& c, std::filesystem::path const& 
     params.contraction = {rtl::architecture_named(core.at("architecture").get<std::string>()),
                           core.at("multiplier_latency")};
     params.weight_registers = core.at("weight_registers") != 0;
+    params.optimise = false;  // Nothing is known of its logic.
+    params.clock_enable = core.value("clock_enable", false);
     rtl::detail::check_request(c, params);
-    rtl::emit_stats copy{.top = core.at("top")};
+    rtl::emit_stats copy{.top = core.at("top"), .time = {core.at("latency"), core.at("interval")}};
+    if (copy.time.latency > max_latency || copy.time.interval == 0 ||
+        copy.time.interval > max_latency)
+      throw error(fmt::format("{}: no core has such a latency or interval", manifest.string()));
     // Under names of ours, so that none can be taken for a tool's option.
     for (std::string const& file : core.at("files").get<std::vector<std::string>>()) {
       copy.files.push_back(fmt::format("source{}.v", copy.files.size()));
@@ -42,17 +50,22 @@ inline rtl::emit_stats copy_core(circuit const& c, std::filesystem::path const& 
   }
 }
 
+enum class core_form { source, netlist };
+
 /// Simulates a circuit's core on row-major codes, against the outputs given. The core is the one
 /// in `core_dir`, or if that is empty a fresh one, built as `params` says. Where it fails, its
 /// folder and log are kept.
 inline verdict verify(circuit const& c, std::span<std::uint16_t const> codes,
                       std::span<std::int32_t const> outputs, simulator which,
-                      std::filesystem::path const& core_dir = {}, rtl::emit_params params = {}) {
+                      std::filesystem::path const& core_dir = {}, rtl::emit_params params = {},
+                      core_form form = core_form::source) {
   work_folder work;
   auto const core = core_dir.empty() ? rtl::emit(c, work.path(), params)
                                      : copy_core(c, core_dir, work.path(), params);
-  rtl::write_test_bench(c, work.path(), core.top, codes, outputs, params);
-  verdict v = simulate(which, work.path(), core.top, core.files);
+  rtl::write_test_bench(c, work.path(), core.top, codes, outputs, params, core.time);
+  bool const is_netlist = form == core_form::netlist;
+  auto const files = is_netlist ? write_netlist(c, work.path(), core, params) : core.files;
+  verdict v = simulate(which, work.path(), core.top, files, is_netlist);
   if (v.samples != codes.size() / c.inputs)
     throw error(fmt::format("{} skipped samples; its log is {}", name_of(which), v.log.string()));
   if (!v.passed()) work.keep();

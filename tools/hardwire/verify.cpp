@@ -1,5 +1,6 @@
 #include "eda/verify.hpp"
 #include "commands.hpp"
+#include "data_codes.hpp"
 #include "driver/core_options.hpp"
 #include "predict_rows.hpp"
 
@@ -23,6 +24,7 @@ struct verify_options {
   std::optional<std::size_t> samples;
   std::string simulator;
   rtl::emit_params core;
+  bool netlist = false;
   bool json = false;
 };
 
@@ -34,10 +36,7 @@ std::vector<std::uint16_t> rows_to_verify(saved_model const& model, verify_optio
   if (rows > max_simulated_samples)
     throw error(fmt::format("{}: at most {} rows can be simulated; choose how many with --samples",
                             *options.data, max_simulated_samples));
-  std::vector<std::uint16_t> codes(rows * c.inputs);
-  require_ok(
-      cpu::encode(model.encoder.view(), std::span(data.values).first(rows * data.columns), codes));
-  return codes;
+  return first_codes(model, data, rows);
 }
 
 std::size_t differing_rows(std::span<std::int32_t const> a, std::span<std::int32_t const> b,
@@ -65,13 +64,17 @@ void run_verify(verify_options const& options) {
   auto const simulator = options.simulator.empty()       ? eda::quicker_simulator(c, rows)
                          : options.simulator == "icarus" ? eda::simulator::icarus
                                                          : eda::simulator::verilator;
-  fmt::print(stderr, "simulating {} samples in {}\n", rows, name_of(simulator));
-  auto const verdict = eda::verify(c, codes, outputs, simulator, options.rtl, options.core);
+  fmt::print(stderr, "{}simulating {} samples in {}\n",
+             options.netlist ? "running Yosys, then " : "", rows, name_of(simulator));
+  auto const verdict =
+      eda::verify(c, codes, outputs, simulator, options.rtl, options.core,
+                  options.netlist ? eda::core_form::netlist : eda::core_form::source);
   print_figures({{"samples", verdict.samples},
                  {"mismatches", verdict.mismatches},
                  {"control_errors", verdict.control_errors},
                  {"reference_mismatches", reference_mismatches},
-                 {"simulator", name_of(simulator)}},
+                 {"simulator", name_of(simulator)},
+                 {"netlist", options.netlist}},
                 options.json);
   if (!verdict.passed())
     throw error("FAIL: the core and the CPU differ; the log is " + verdict.log.string());
@@ -94,11 +97,14 @@ void add_verify(CLI::App& app) {
       ->check(CLI::Range(std::size_t{1}, max_simulated_samples));
   command.add_option("--simulator", options->simulator, "By default the quicker for the size")
       ->check(CLI::IsMember({"icarus", "verilator"}));
+  command.add_flag("--netlist", options->netlist,
+                   "Simulate the UltraScale+ netlist that Yosys makes, not the source");
   add_core_options(command, options->core);
   command.add_option("--rtl", options->rtl, "Check the core in this folder, not a fresh one")
       ->type_name("DIR")
       ->check(CLI::ExistingDirectory)
-      ->excludes("--architecture", "--multiplier-latency", "--weight-registers");
+      ->excludes("--architecture", "--multiplier-latency", "--weight-registers", "--pipeline",
+                 "--lut-inputs", "--plain", "--clock-enable");
   add_json_flag(command, options->json);
   command.callback([options] { run_verify(*options); });
 }
