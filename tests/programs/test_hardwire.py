@@ -105,7 +105,7 @@ class Program(ProgramCase):
         self.run_program("export", MODEL, "--out", header, "--name", "my net")
         self.assertIn("hardwire::circuit my_net_circuit", header.read_text())
         model = self.put("model.npz", MODEL.read_bytes())
-        self.assert_refused("the model itself", "export", model, "--out", model)
+        self.assert_refused("overwritten", "export", model, "--out", model)
         self.assertEqual(model.read_bytes(), MODEL.read_bytes())
 
     def test_bad_data_are_refused(self):

@@ -87,11 +87,9 @@ void conclude(train::search const& search, job_folder const& folder, request con
 
 void run_search(std::span<candidate const> grid, request given) {
   process_place const place = given.place ? *given.place : place_from_environment();
-  std::error_code absent;
-  for (std::string const& input : {given.rows.data, given.rows.test, given.positions})
-    for (char const* output : summary_files)
-      if (std::filesystem::equivalent(input, std::filesystem::path(given.out) / output, absent))
-        throw error(fmt::format("{} would be overwritten; give --out another folder", input));
+  for (char const* output : summary_files)
+    refuse_to_overwrite(std::filesystem::path(given.out) / output,
+                        {given.rows.data, given.rows.test, given.positions});
   topology const& t = grid.front().topology;
   auto const data = read_prepared(t, given.rows);
   report_positive(data.train, given.search.fit);

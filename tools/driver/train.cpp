@@ -42,11 +42,9 @@ struct options {
 
 /// Finds out before training, not after it, that a result could not be written or would destroy
 /// an input.
-void prepare_output(fs::path const& path, std::initializer_list<std::string> others) {
+void prepare_output(fs::path const& path, std::initializer_list<fs::path> others) {
+  refuse_to_overwrite(path, others);
   fs::path const whole = fs::weakly_canonical(fs::absolute(path));
-  for (std::string const& other : others)
-    if (!other.empty() && whole == fs::weakly_canonical(fs::absolute(other)))
-      throw error(fmt::format("{} would be overwritten; give each file its own name", other));
   if (fs::is_directory(whole) || !whole.has_filename())
     throw error(fmt::format("{} is a folder; name a file to write", path.string()));
   fs::create_directories(whole.parent_path());

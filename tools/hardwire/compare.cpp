@@ -59,9 +59,7 @@ void check_comparison(compare_options const& options, std::vector<saved_model> c
     throw error("yosys is not on PATH; install it, or give --no-synth for upper bounds");
   if (std::filesystem::exists(options.out) && !std::filesystem::is_directory(options.out))
     throw error(options.out.string() + " is a file; give --out a folder");
-  if (std::error_code code;
-      std::filesystem::equivalent(options.data, options.out / "comparison.csv", code))
-    throw error(options.data + " would be overwritten; give --out another folder");
+  refuse_to_overwrite(options.out / "comparison.csv", {options.data});
 }
 
 figures rival_figures(saved_model const& model, analysis::classification const& measured) {

@@ -3,7 +3,6 @@
 #include <hardwire/io/export_header.hpp>
 #include <hardwire/io/model_file.hpp>
 
-#include <filesystem>
 #include <memory>
 
 namespace hardwire::tools {
@@ -17,8 +16,7 @@ struct export_options {
 
 void run_export(export_options const& options) {
   saved_model model = io::load(options.model);
-  if (std::error_code code; std::filesystem::equivalent(options.model, options.out, code))
-    throw error(options.out + ": that is the model itself; give --out another file");
+  refuse_to_overwrite(options.out, {options.model});
   if (!options.name.empty()) model.name = options.name;
   io::export_header(model, options.out);
   std::string const prefix = io::header_prefix(model.name);

@@ -33,9 +33,7 @@ struct tree_options {
   }
 
   void refuse_to_overwrite(std::filesystem::path const& out) const {
-    for (std::string const& input : {model, data})
-      if (std::error_code code; std::filesystem::equivalent(input, out, code))
-        throw error(input + " would be overwritten; write to another file");
+    tools::refuse_to_overwrite(out, {model, data});
   }
 };
 
