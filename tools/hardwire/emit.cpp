@@ -1,5 +1,6 @@
 #include "commands.hpp"
 #include "driver/core_options.hpp"
+#include "encoder_option.hpp"
 
 #include <hardwire/io/model_file.hpp>
 #include <hardwire/rtl/emit.hpp>
@@ -11,13 +12,14 @@ namespace {
 
 struct emit_options {
   std::string model;
+  std::uint32_t encoder_bits = 0;
   std::string out;
   std::string top;
   rtl::emit_params core;
 };
 
 void run_emit(emit_options const& options) {
-  saved_model const model = io::load(options.model);
+  saved_model const model = load_model(options.model, options.encoder_bits);
   rtl::emit_params params = options.core;
   params.top = options.top.empty() ? model.name : options.top;
   params.encoder = model.encoder.view();
@@ -34,6 +36,7 @@ void add_emit(CLI::App& app) {
   CLI::App& command =
       *app.add_subcommand("emit", "Write the Verilog core, its test bench and core.json");
   add_model_argument(command, options->model);
+  add_encoder_option(command, options->encoder_bits);
   command.add_option("--out", options->out, "The folder to write to")->type_name("DIR")->required();
   command.add_option("--top", options->top, "The module's name; by default the model's")
       ->type_name("NAME")

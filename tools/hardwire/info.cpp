@@ -2,6 +2,7 @@
 #include "commands.hpp"
 #include "data_codes.hpp"
 #include "driver/core_options.hpp"
+#include "encoder_option.hpp"
 
 #include <hardwire/analysis/model_size.hpp>
 #include <hardwire/circuit/cost.hpp>
@@ -18,6 +19,7 @@ namespace {
 
 struct info_options {
   std::string model;
+  std::uint32_t encoder_bits = 0;
   rtl::emit_params core;
   std::optional<std::string> data;
   bool json = false;
@@ -73,7 +75,7 @@ char const* task_in_words(saved_model const& model) {
 }
 
 void run_info(info_options const& options) {
-  saved_model const model = io::load(options.model);
+  saved_model const model = load_model(options.model, options.encoder_bits);
   circuit const c = model.core.view();
   auto const cost = cost_of(c);
   auto const size = analysis::size_of(model);
@@ -131,6 +133,7 @@ void add_info(CLI::App& app) {
   CLI::App& command =
       *app.add_subcommand("info", "Print a model's shape, widths, latency and cost");
   add_model_argument(command, options->model);
+  add_encoder_option(command, options->encoder_bits);
   add_logic_options(command, options->core);
   command
       .add_option("--data", options->data,

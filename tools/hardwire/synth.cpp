@@ -4,6 +4,7 @@
 #include "eda/ice40.hpp"
 #include "eda/merit.hpp"
 #include "eda/yosys.hpp"
+#include "encoder_option.hpp"
 
 #include <hardwire/circuit/luts/toggles.hpp>
 #include <hardwire/io/model_file.hpp>
@@ -20,6 +21,7 @@ constexpr std::uint32_t ice40_levels = 2;
 
 struct synth_options {
   std::string model;
+  std::uint32_t encoder_bits = 0;
   std::string target = "xcup";
   std::string device{eda::ice40_devices.front().name};
   std::optional<std::string> data;
@@ -83,7 +85,7 @@ figures ice40_figures(circuit const& c, rtl::emit_params params, std::string con
 }
 
 void run_synth(synth_options const& options) {
-  saved_model const model = io::load(options.model);
+  saved_model const model = load_model(options.model, options.encoder_bits);
   circuit const c = model.core.view();
   rtl::detail::check_request(c, options.core);
   // First, so that a bad file is refused before the tools take their minutes.
@@ -112,6 +114,7 @@ void add_synth(CLI::App& app) {
   CLI::App& command = *app.add_subcommand(
       "synth", "Count the core's cells with Yosys, and on an iCE40 find its clock with nextpnr");
   add_model_argument(command, options->model);
+  add_encoder_option(command, options->encoder_bits);
   command.add_option("--target", options->target, "UltraScale+ (the default) or iCE40")
       ->check(CLI::IsMember({"xcup", "ice40"}));
   std::vector<std::string> devices(eda::ice40_devices.size());

@@ -2,6 +2,7 @@
 #include "commands.hpp"
 #include "data_codes.hpp"
 #include "driver/core_options.hpp"
+#include "encoder_option.hpp"
 #include "predict_rows.hpp"
 
 #include <hardwire/io/model_file.hpp>
@@ -19,6 +20,7 @@ constexpr std::size_t max_simulated_samples = 1'000'000;
 
 struct verify_options {
   std::string model;
+  std::uint32_t encoder_bits = 0;
   std::optional<std::string> data;
   std::string rtl;
   std::optional<std::size_t> samples;
@@ -48,7 +50,7 @@ std::size_t differing_rows(std::span<std::int32_t const> a, std::span<std::int32
 }
 
 void run_verify(verify_options const& options) {
-  saved_model const model = io::load(options.model);
+  saved_model const model = load_model(options.model, options.encoder_bits);
   circuit const c = model.core.view();
   auto const codes = rows_to_verify(model, options);
   std::size_t const rows = codes.size() / c.inputs;
@@ -87,6 +89,7 @@ void add_verify(CLI::App& app) {
   auto const options = std::make_shared<verify_options>();
   CLI::App& command = *app.add_subcommand("verify", "Simulate the core against the CPU");
   add_model_argument(command, options->model);
+  add_encoder_option(command, options->encoder_bits);
   command
       .add_option("--data", options->data,
                   "A CSV file, or a folder of idx files (its test split); by default random rows")

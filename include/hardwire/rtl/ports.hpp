@@ -2,6 +2,7 @@
 
 #include <hardwire/circuit/circuit.hpp>
 #include <hardwire/circuit/decision.hpp>
+#include <hardwire/circuit/fixed_format.hpp>
 #include <hardwire/circuit/schedule.hpp>
 #include <hardwire/rtl/params.hpp>
 #include <hardwire/rtl/text.hpp>
@@ -53,7 +54,16 @@ inline void describe_inputs(std::string& text, circuit const& c, emit_params con
   auto const& columns = params.column_names.items;
   bool const encoded = !params.encoder.inputs.empty();
   put(text, "//\n// in_data [{}:0] holds one unsigned code an input.\n", in_bits(c) - 1);
-  if (encoded)
+  if (format_of(c, params.encoder, 0))
+    text +=
+        "// The encoder is in the core, so each code is a column in fixed point: floor(value * "
+        "scale)\n"
+        "// + offset, saturated to its bits. With an offset, that is two's complement with the top "
+        "bit\n"
+        "// inverted. For a missing value send the fill code, and for a category its number as "
+        "the\n"
+        "// value. Columns are numbered from 0, without the label.\n";
+  else if (encoded)
     text +=
         "// The encoder is not in the core. Round a column's value to a 32-bit float: its code is\n"
         "// the number of the thresholds below that it reaches (value >= threshold, as 32-bit\n"
@@ -71,12 +81,18 @@ inline void describe_inputs(std::string& text, circuit const& c, emit_params con
     put(text, "//   {:<12} {}", f.range(), f.name);
     if (encoded) {
       input_rule const& rule = params.encoder.inputs[f.index];
+      put(text, ": column {}{}, ", rule.column,
+          columns.empty() ? "" : " " + comment_text(columns[rule.column]));
+      if (auto const format = format_of(c, params.encoder, f.index)) {
+        put(text, "scale 2^{}, offset {}, fill code {}\n", format->fraction_bits, format->offset(),
+            format->word_of(rule.fill));
+        continue;
+      }
       std::vector<std::string> steps;
       for (float const step :
            params.encoder.thresholds.subspan(rule.first_threshold, rule.threshold_count))
         steps.push_back(fmt::to_string(step));
-      put(text, ": column {}{}, fill {}, thresholds {}", rule.column,
-          columns.empty() ? "" : " " + comment_text(columns[rule.column]), rule.fill,
+      put(text, "fill {}, thresholds {}", rule.fill,
           steps.empty() ? "none" : comma_list(steps, "\n//       "));
     } else if (!columns.empty()) {
       put(text, ": {}", comment_text(columns[f.index]));
@@ -187,6 +203,13 @@ inline std::string manifest(circuit const& c, std::string const& top, emit_param
                         {"decision", f.index == c.decision}});
     return fields;
   };
+  json in_fields = describe(input_fields(c));
+  for (std::uint32_t i = 0; i < c.inputs; ++i)
+    if (auto const format = format_of(c, params.encoder, i))
+      in_fields[i].update({{"column", params.encoder.inputs[i].column},
+                           {"fraction_bits", format->fraction_bits},
+                           {"offset", format->offset()},
+                           {"fill", format->word_of(params.encoder.inputs[i].fill)}});
   json const core = {{"top", top},
                      {"files", json::array({top + ".v"})},
                      {"bus", bus_files},
@@ -205,7 +228,7 @@ inline std::string manifest(circuit const& c, std::string const& top, emit_param
                      {"row_scaling", name_of(params.encoder.scaling)},
                      {"class_names", params.class_names.items},
                      {"out_fields", describe(output_fields(c))},
-                     {"in_fields", describe(input_fields(c))}};
+                     {"in_fields", in_fields}};
   return core.dump(2, ' ', /*ensure_ascii=*/false, json::error_handler_t::replace) + '\n';
 }
 
