@@ -12,6 +12,7 @@ void add_eval(CLI::App& app);
 void add_compare(CLI::App& app);
 void add_diversity(CLI::App& app);
 void add_tree(CLI::App& app);
+void add_specialise(CLI::App& app);
 void add_predict(CLI::App& app);
 void add_emit(CLI::App& app);
 void add_verify(CLI::App& app);
