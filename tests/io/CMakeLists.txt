@@ -1,3 +1,3 @@
-hardwire_add_tests(DATA LIBRARIES hardwire::io hardwire::emd)
+hardwire_add_tests(DATA LIBRARIES hardwire::import hardwire::emd)
 # Exported headers are tested by compiling them.
 target_compile_definitions(test_io PRIVATE HARDWIRE_COMPILER="${CMAKE_CXX_COMPILER}")

@@ -31,3 +31,6 @@ if(TARGET train_iris_ttn)
   set_property(TEST programs_tree APPEND PROPERTY ENVIRONMENT
     HARDWIRE_TRAINER=$<TARGET_FILE:train_iris_ttn>)
 endif()
+add_test(NAME programs_import
+  COMMAND ${HARDWIRE_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/test_import.py)
+set_tests_properties(programs_import PROPERTIES ENVIRONMENT HARDWIRE_PROGRAM=$<TARGET_FILE:hardwire>)

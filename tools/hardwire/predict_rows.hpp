@@ -7,6 +7,7 @@
 #include <hardwire/model/saved_model.hpp>
 
 #include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <span>
 #include <string>
@@ -29,6 +30,20 @@ void with_code_type(circuit const& c, std::invocable<std::uint8_t> auto body) {
     body(std::uint16_t{});
 }
 
+/// The encoder would round and clamp raw features into codes, and the answers would mean nothing.
+inline void require_codes(circuit const& c, dataset const& data, std::string const& path) {
+  for (std::size_t i = 0; i < data.values.size(); ++i) {
+    float const value = data.values[i];
+    auto const highest = static_cast<float>(c.fields[i % data.columns % c.inputs].highest());
+    if (!(value >= 0 && value <= highest && value == std::floor(value)))
+      throw error(fmt::format(
+          "{}: feature {} of row {} is {}, not a code from 0 to {}; an imported network has no "
+          "quantiser, so put the features through its own first",
+          path, i % data.columns + 1, i / data.columns + 1,
+          is_nan(value) ? "missing" : fmt::to_string(value), highest));
+  }
+}
+
 inline dataset read_rows_for(saved_model const& model, std::string const& path,
                              io::dataset_params params = {}) {
   if (model.encoder.inputs.empty())
@@ -36,6 +51,7 @@ inline dataset read_rows_for(saved_model const& model, std::string const& path,
   io::reading_report report;
   params.report = &report;
   dataset data = io::read_dataset(path, io::schema_of(model), params);
+  if (model.arrays.contains(columns_are_codes)) require_codes(model.core.view(), data, path);
   if (report.unseen_categories > 0)
     fmt::print(stderr, "{} cells count as missing: the model never saw their category\n",
                report.unseen_categories);
@@ -94,7 +110,10 @@ void for_each_values(saved_model const& model, dataset const& data, Body body) {
 
 inline void require_decision(saved_model const& model) {
   if (model.core.view().decision == no_field)
-    throw error("the model decides no class; predict --scores prints its outputs");
+    throw error(fmt::format("the model decides no class; {}predict --scores prints its outputs",
+                            model.arrays.contains(columns_are_codes)
+                                ? "import it with --classes or --threshold for one, or "
+                                : ""));
 }
 
 inline std::vector<std::uint32_t> predict_rows(saved_model const& model, dataset const& data) {

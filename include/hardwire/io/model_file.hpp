@@ -214,6 +214,24 @@ inline void take_columns(array_map& arrays, saved_model& model) {
       throw error("a text column is listed twice");
 }
 
+inline array_map arrays_of(saved_model const& model) {
+  array_map arrays;
+  arrays["format_version"] = scalar_array(model_format_version);
+  arrays["name"] = scalar_array(model.name);
+  put_circuit(arrays, model.core.view());
+  put_encoder(arrays, model.encoder);
+  put_decoder(arrays, model);
+  put_columns(arrays, model);
+  arrays["column_names"] = list_array(model.column_names);
+  arrays["label_name"] = scalar_array(model.label_name);
+  if (model.label_position)
+    arrays["label_position"] = scalar_array(static_cast<std::uint32_t>(*model.label_position));
+  arrays["class_names"] = list_array(model.class_names);
+  arrays["training"] = scalar_array(model.training);
+  for (auto const& [name, array] : model.arrays) arrays[std::string(extra_prefix) + name] = array;
+  return arrays;
+}
+
 inline saved_model take_model(array_map& arrays) {
   saved_model model{.name = take_scalar<std::string>(arrays, "name"),
                     .core = take_circuit(arrays),
@@ -237,23 +255,7 @@ inline saved_model take_model(array_map& arrays) {
 /// Writes a model file, whole or not at all. A model that `load` would refuse is not written.
 inline void save(saved_model const& model, std::filesystem::path const& path) {
   detail::require_sound(model, path);
-  array_map arrays;
-  arrays["format_version"] = detail::scalar_array(model_format_version);
-  arrays["name"] = detail::scalar_array(model.name);
-  detail::put_circuit(arrays, model.core.view());
-  detail::put_encoder(arrays, model.encoder);
-  detail::put_decoder(arrays, model);
-  detail::put_columns(arrays, model);
-  arrays["column_names"] = detail::list_array(model.column_names);
-  arrays["label_name"] = detail::scalar_array(model.label_name);
-  if (model.label_position)
-    arrays["label_position"] =
-        detail::scalar_array(static_cast<std::uint32_t>(*model.label_position));
-  arrays["class_names"] = detail::list_array(model.class_names);
-  arrays["training"] = detail::scalar_array(model.training);
-  for (auto const& [name, array] : model.arrays)
-    arrays[std::string(detail::extra_prefix) + name] = array;
-  write_npz(path, arrays);
+  write_npz(path, detail::arrays_of(model));
 }
 
 /// Reads and checks a model file: what it returns is safe to give to any back end.

@@ -37,8 +37,9 @@ inline owned_encoder code_encoder(circuit const& c) {
   return e;
 }
 
-inline imported_verilog import_top(library& modules, verilog_params const& params) try {
-  netlist const design = elaborator(modules).flatten(modules.top(params.top));
+inline imported_verilog import_top(library& modules, bool is_file,
+                                   verilog_params const& params) try {
+  netlist const design = elaborator(modules).flatten(modules.top(params.top, is_file));
   network const net = tracer(design).trace();
   saved_model model{.name = std::string(design.top.text),
                     .core = lowering(net, params).lower(),
@@ -64,7 +65,7 @@ inline imported_verilog import_top(library& modules, verilog_params const& param
 inline imported_verilog import_verilog(std::filesystem::path const& path,
                                        verilog_params const& params = {}) {
   verilog::library modules(path.string(), verilog::file_batches(path));
-  return verilog::import_top(modules, params);
+  return verilog::import_top(modules, !std::filesystem::is_directory(path), params);
 }
 
 /// From text that holds every module.
@@ -72,7 +73,7 @@ inline imported_verilog import_verilog_text(verilog_source const& source,
                                             verilog_params const& params = {}) {
   verilog::library modules(
       source.name, [left = std::vector{source}]() mutable { return std::exchange(left, {}); });
-  return verilog::import_top(modules, params);
+  return verilog::import_top(modules, true, params);
 }
 
 }  // namespace hardwire::io

@@ -9,6 +9,7 @@
 #include <deque>
 #include <functional>
 #include <map>
+#include <optional>
 #include <set>
 #include <string>
 #include <string_view>
@@ -34,15 +35,21 @@ class library {
     return usable(type.text);
   }
 
-  /// The named module or, with no name, the network that nothing instantiates.
-  module_text const& top(std::string const& name) {
+  /// The named module or, with no name, the network that nothing instantiates. Where the user named
+  /// a file, that must be in the first batch.
+  module_text const& top(std::string const& name, bool in_first_batch) {
     if (!name.empty()) {
       if (!has(name)) throw error(fmt::format("{}: there is no module \"{}\"", name_, name));
       return usable(name);
     }
     std::vector<std::string_view> found;
-    while (found.empty() && read_batch()) found = roots();
-    if (found.size() == 1) return usable(found[0]);
+    while (found.empty() && (batches_ == 0 || !in_first_batch) && read_batch()) found = roots();
+    if (found.size() == 1) {
+      module_text& root = modules_.at(found[0]).text;
+      if (root.refused && instantiates(root))
+        root.refused->reason += "; if this module only wraps the network, name that with --top";
+      return usable(found[0]);
+    }
     if (found.empty()) throw error(name_ + ": found no Verilog module that holds a network");
     // A damaged module hides what it instantiates, so its fault is the likelier cause.
     std::string hint;
@@ -92,6 +99,11 @@ class library {
     return !batch.empty();
   }
 
+  bool instantiates(module_text const& m) const {
+    auto const is_module = [&](std::string_view name) { return modules_.contains(name); };
+    return !m.instances.empty() || std::ranges::any_of(m.mentions, is_module);
+  }
+
   /// Test benches neither count nor hide what they test. Nor does the register module count, which
   /// the tools write even when it is unused, nor a lone table beside a whole network.
   std::vector<std::string_view> roots() const {
@@ -102,12 +114,11 @@ class library {
     std::vector<std::string_view> leaves;
     for (auto const& [name, m] : modules_) {
       if (!m.text.has_ports || used.contains(name)) continue;
-      auto const is_module = [&](std::string_view other) { return modules_.contains(other); };
       auto const has_table = [](always_block const& block) {
         return std::ranges::any_of(block.actions,
                                    [](action const& a) { return a.table.has_value(); });
       };
-      if (!m.text.instances.empty() || std::ranges::any_of(m.text.mentions, is_module))
+      if (instantiates(m.text))
         networks.push_back(name);
       else if (m.text.refused || std::ranges::any_of(m.text.blocks, has_table))
         leaves.push_back(name);

@@ -1,0 +1,15 @@
+# libFuzzer programs. Their logic is in targets.hpp, which the tests of io/ compile and replay.
+option(HARDWIRE_BUILD_FUZZERS "Build fuzz_verilog and fuzz_model_file, with clang" OFF)
+if(NOT HARDWIRE_BUILD_FUZZERS)
+  return()
+endif()
+
+set(sanitizers -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)
+foreach(target IN ITEMS verilog model_file)
+  configure_file(entry.cpp.in generated/${target}.cpp @ONLY)
+  add_executable(fuzz_${target} ${CMAKE_CURRENT_BINARY_DIR}/generated/${target}.cpp)
+  target_include_directories(fuzz_${target} PRIVATE ..)
+  target_compile_options(fuzz_${target} PRIVATE -O1 -gline-tables-only ${sanitizers})
+  target_link_options(fuzz_${target} PRIVATE ${sanitizers})
+  target_link_libraries(fuzz_${target} PRIVATE hardwire::import)
+endforeach()
