@@ -32,6 +32,8 @@ target_compile_options(bench_verilator PRIVATE -w)
 target_link_libraries(bench_verilator PUBLIC Threads::Threads)
 set_target_properties(bench_verilator PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 
+add_subdirectory(peers)
+
 add_library(bench_harness OBJECT EXCLUDE_FROM_ALL inference.cpp)
 target_link_libraries(bench_harness PUBLIC hardwire::io benchmark::benchmark)
 add_library(bench_emitter OBJECT EXCLUDE_FROM_ALL emit_core.cpp)

@@ -1,8 +1,8 @@
 // Both engines beside Verilator, on one circuit in one run. The engines are timed from row-major
 // codes to classes; Verilator gets its input words already packed.
+#include "harness.hpp"
 #include "subject.hpp"
 
-#include <hardwire/circuit/hex.hpp>
 #include <hardwire/circuit/random.hpp>
 #include <hardwire/circuit/reference.hpp>
 #include <hardwire/circuit/schedule.hpp>
@@ -16,7 +16,6 @@
 #include <cstdlib>
 #include <filesystem>
 #include <functional>
-#include <map>
 #include <string>
 #include <vector>
 
@@ -46,19 +45,6 @@ std::vector<std::uint8_t> choose_codes() {
   return codes;
 }
 
-std::vector<std::uint32_t> packed_words(std::vector<std::uint8_t> const& codes) {
-  std::vector<std::uint32_t> words;
-  for (std::size_t r = 0; r < rows; ++r) {
-    std::string const hex = hw::pack_inputs(core, &codes[r * core.inputs]);
-    for (std::size_t end = hex.size(), digits = 0; end > 0; end -= digits) {
-      digits = std::min<std::size_t>(end, 8);
-      words.push_back(
-          static_cast<std::uint32_t>(std::stoul(hex.substr(end - digits, digits), nullptr, 16)));
-    }
-  }
-  return words;
-}
-
 struct contender {
   std::string name;
   std::size_t batch;
@@ -80,32 +66,6 @@ void check(contender const& c, std::vector<std::uint8_t> const& expected) {
   if (seen != expected) throw hw::error(c.name + " disagrees with the reference evaluator");
 }
 
-/// Passes every report on, and ends with each contender's ratio to Verilator.
-class ratio_reporter : public benchmark::BenchmarkReporter {
- public:
-  bool ReportContext(Context const& context) override { return display_->ReportContext(context); }
-
-  void ReportRuns(std::vector<Run> const& runs) override {
-    display_->ReportRuns(runs);
-    for (Run const& run : runs)
-      if (run.run_type == Run::RT_Iteration || run.aggregate_name == "median")
-        nanoseconds_[run.run_name.function_name] = 1e9 / run.counters.at("items_per_second");
-  }
-
-  void Finalize() override {
-    display_->Finalize();
-    auto const baseline = nanoseconds_.find("verilator");
-    if (baseline == nanoseconds_.end()) return;
-    for (auto const& [name, time] : nanoseconds_)
-      fmt::print(stderr, "{:<20} {:10.2f} ns a sample {:8.2f}x Verilator\n", name, time,
-                 baseline->second / time);
-  }
-
- private:
-  benchmark::BenchmarkReporter* display_ = benchmark::CreateDefaultDisplayReporter();
-  std::map<std::string, double> nanoseconds_;
-};
-
 }  // namespace
 
 int main(int argc, char** argv) try {
@@ -113,7 +73,7 @@ int main(int argc, char** argv) try {
   if (benchmark::ReportUnrecognizedArguments(argc, argv)) return 2;
 
   auto const codes = choose_codes();
-  auto const words = packed_words(codes);
+  auto const words = harness::packed_words(core, codes);
   hw::cpu::loaded const loaded(core);
   auto const codes_at = [&](std::size_t first, std::size_t count) {
     return std::span(codes).subspan(first * core.inputs, count * core.inputs);
@@ -148,18 +108,13 @@ int main(int argc, char** argv) try {
 
   for (contender const& c : contenders) {
     check(c, expected);
-    benchmark::RegisterBenchmark(c.name.c_str(), [&c](benchmark::State& state) {
-      std::vector<std::uint8_t> out(rows);
-      for ([[maybe_unused]] auto const pass : state) {
-        c.run_all(out);
-        benchmark::ClobberMemory();
-      }
-      state.SetItemsProcessed(state.iterations() * std::int64_t{rows});
-    })->Unit(benchmark::kMicrosecond);
+    harness::add(c.name, rows, [&c, out = expected]() mutable { c.run_all(out); });
   }
-  ratio_reporter reporter;
-  benchmark::RunSpecifiedBenchmarks(&reporter);
-  benchmark::Shutdown();
+  auto const nanoseconds = harness::run();
+  if (auto const baseline = nanoseconds.find("verilator"); baseline != nanoseconds.end())
+    for (auto const& [name, time] : nanoseconds)
+      fmt::print(stderr, "{:<20} {:10.2f} ns a sample {:8.2f}x Verilator\n", name, time,
+                 baseline->second / time);
 } catch (std::exception const& e) {
   fmt::print(stderr, "{}\n", e.what());
   return 1;

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <hardwire/circuit/circuit.hpp>
+#include <hardwire/circuit/hex.hpp>
+
+#include <benchmark/benchmark.h>
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <span>
+#include <string>
+#include <vector>
+
+// What the comparisons with Verilator share.
+namespace harness {
+
+/// Input words as Verilator holds them: 32 bits a piece, the lowest first.
+inline std::vector<std::uint32_t> packed_words(hardwire::circuit const& core,
+                                               std::span<std::uint8_t const> codes) {
+  std::vector<std::uint32_t> words;
+  for (std::size_t first = 0; first < codes.size(); first += core.inputs) {
+    std::string const hex = hardwire::pack_inputs(core, &codes[first]);
+    for (std::size_t end = hex.size(), digits = 0; end > 0; end -= digits) {
+      digits = std::min<std::size_t>(end, 8);
+      words.push_back(
+          static_cast<std::uint32_t>(std::stoul(hex.substr(end - digits, digits), nullptr, 16)));
+    }
+  }
+  return words;
+}
+
+/// Adds a benchmark whose `pass` answers `rows` samples.
+template <class Pass>
+void add(std::string const& name, std::size_t rows, Pass pass) {
+  benchmark::RegisterBenchmark(name.c_str(), [rows, pass](benchmark::State& state) mutable {
+    for ([[maybe_unused]] auto const turn : state) {
+      pass();
+      benchmark::ClobberMemory();
+    }
+    state.SetItemsProcessed(state.iterations() * static_cast<std::int64_t>(rows));
+  })->Unit(benchmark::kMicrosecond);
+}
+
+/// Runs the benchmarks with the usual report, and gives each one's nanoseconds a sample.
+inline std::map<std::string, double> run() {
+  struct recorder : benchmark::BenchmarkReporter {
+    bool ReportContext(Context const& context) override { return display->ReportContext(context); }
+    void Finalize() override { display->Finalize(); }
+
+    void ReportRuns(std::vector<Run> const& runs) override {
+      display->ReportRuns(runs);
+      for (Run const& run : runs)
+        if (run.run_type == Run::RT_Iteration || run.aggregate_name == "median")
+          nanoseconds[run.run_name.function_name] = 1e9 / run.counters.at("items_per_second");
+    }
+
+    benchmark::BenchmarkReporter* display = benchmark::CreateDefaultDisplayReporter();
+    std::map<std::string, double> nanoseconds;
+  } reporter;
+  benchmark::RunSpecifiedBenchmarks(&reporter);
+  benchmark::Shutdown();
+  return reporter.nanoseconds;
+}
+
+}  // namespace harness
