@@ -65,6 +65,19 @@ void emit_all(std::filesystem::path const& dir) {
   // Full rate takes every place of the first's FIFO, and one more than half of the second's.
   emit(table_network(2, 4), {.top = "tables", .axi_stream = true});
   emit(table_network(3, 5), {.top = "padded_tables", .axi_stream = true});
+  emit(table_network(3, 5), {.top = "three_beats", .bus_bits = 8});
+  emit(table_network(1, 4), {.top = "two_beats", .bus_bits = 8});
+  hw::pipeline const none{hw::registers::none};
+  emit(table_network(2, 4), {.top = "no_registers", .axi_stream = true, .pipeline = none});
+  emit(table_network(2, 5), {.top = "narrow_no_registers", .bus_bits = 16, .pipeline = none});
+  emit(table_network(15, 4), {.top = "deep",
+                              .axi_stream = true,
+                              .pipeline = {hw::registers::by_levels, 1},
+                              .clock_enable = true});
+  // Rows of one beat, with answers of four.
+  auto fanned = table_network(1, 2);
+  for (std::uint32_t i = 0; i < 11; ++i) fanned.add_output(i % 8);
+  emit(fanned, {.top = "long_answers", .bus_bits = 8});
 
   auto const& drawn = hw::testing::drawn_tree<model>;
   std::vector<std::int32_t> values(drawn.parameters.begin(), drawn.parameters.end());
@@ -72,6 +85,8 @@ void emit_all(std::filesystem::path const& dir) {
   hw::contract_params const partial{hw::architecture::partial_parallel, 2};
   emit(tree(), {.top = "full", .axi_stream = true});
   emit(tree(), {.top = "partial", .contraction = partial, .axi_stream = true});
+  emit(tree(), {.top = "narrow_partial", .contraction = partial, .bus_bits = 8});
+  emit(tree(), {.top = "narrow_loadable", .weight_registers = true, .bus_bits = 8});
   emit(tree(), {.top = "full_loadable", .weight_registers = true});
   emit(tree(), {.top = "partial_loadable", .contraction = partial, .weight_registers = true});
 

@@ -10,11 +10,13 @@ from xml.etree import ElementTree
 
 from cocotb.runner import get_runner
 
+import narrow_cases
 import register_cases
 import stream_cases
 
 HERE = Path(__file__).resolve().parent
-TABLES = ["tables", "padded_tables"]
+TABLES = ["tables", "padded_tables", "long_answers", "no_registers", "deep"]
+NARROW = ["two_beats", "three_beats", "narrow_no_registers", "narrow_partial", "narrow_loadable"]
 TREES = ["full", "partial"]
 LOADABLE = ["full_loadable", "partial_loadable"]
 # The narrowest ports and FIFO, under names that the wrapper uses inside.
@@ -65,6 +67,24 @@ class Buses(unittest.TestCase):
             with self.subTest(top):
                 self.simulate(top, stream_cases)
 
+    def test_a_hundred_thousand_rows_pass_under_random_stalls(self):
+        for top, width in ("tables", 16), ("two_beats", 8):
+            options = [
+                "-g2005",
+                f"-DWRAPPER={top}_axi",
+                f'-DFILES="{top}/{top}"',
+                f"-DWIDTH={width}",
+            ]
+            self.output_of(
+                "iverilog", *options, "-o", "long", HERE / "long_run.v", *self.sources(top)
+            )
+            self.assertEqual(self.output_of("vvp", "-n", "long"), "100000 rows, 0 errors\n")
+
+    def test_rows_of_several_beats(self):
+        for top in NARROW:
+            with self.subTest(top):
+                self.simulate(top, stream_cases, narrow_cases)
+
     def test_trees(self):
         for top in TREES:
             with self.subTest(top):
@@ -76,14 +96,15 @@ class Buses(unittest.TestCase):
                 self.simulate(top, stream_cases, register_cases)
 
     def test_all_wrappers_are_clean_in_one_design(self):
-        files = self.sources(*TABLES, *TREES, *LOADABLE, *SMALLEST)
+        files = self.sources(*TABLES, *NARROW, *TREES, *LOADABLE, *SMALLEST)
         self.output_of("verilator", "--lint-only", "-Wall", "-Wno-MULTITOP", *files)
         self.output_of("iverilog", "-g2005", "-Wall", "-o", "all", *files)
 
     def test_no_input_but_reset_reaches_an_output_within_a_cycle(self):
-        for top in ["tables", "partial_loadable"]:
+        for top in ["tables", "three_beats", "partial_loadable"]:
             script = (
-                f"hierarchy -top {top}_axi; proc; flatten; check -assert; "
+                f"hierarchy -top {top}_axi; setattr -mod -unset keep_hierarchy; proc; flatten; "
+                f"hierarchy -top {top}_axi; check -assert; "
                 "select -assert-none i:* i:rst %d %co*:-$dff o:* %i; "
                 "select -assert-any i:rst %co*:-$dff o:* %i"
             )
