@@ -44,7 +44,10 @@ std::string verilog_answers(std::string const& text, hw::io::verilog_params para
 void check_peer(std::string const& name, bool bake) {
   INFO(name);
   char const* const peers = std::getenv("HARDWIRE_PEERS_DIR");
-  REQUIRE(peers != nullptr);
+  if (peers == nullptr) {
+    WARN("skipped: HARDWIRE_PEERS_DIR is not set");
+    return;
+  }
   auto const source = std::filesystem::path(peers) / name;
   scratch_folder const folder;
   auto const shell = [&](std::string const& command) {

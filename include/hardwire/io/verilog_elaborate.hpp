@@ -138,6 +138,7 @@ class elaborator {
       b.from.insert(b.from.end(), from.begin(), from.end());
     }
     bit_list edges;
+    edges.reserve(block.edges.size());
     for (expression const& edge : block.edges) edges.push_back(names.bits(edge, 1)[0]);
     for (auto const& [offset, branches] : guarded) {
       auto const is_constant = [](branch const& b) {

@@ -50,7 +50,10 @@ class library {
         root.refused->reason += "; if this module only wraps the network, name that with --top";
       return usable(found[0]);
     }
-    if (found.empty()) throw error(name_ + ": found no Verilog module that holds a network");
+    if (found.empty())
+      throw error(
+          name_ +
+          ": found no Verilog module that holds a network; if it is in an archive, unpack it");
     // A damaged module hides what it instantiates, so its fault is the likelier cause.
     std::string hint;
     for (std::string_view const root : found)
