@@ -141,7 +141,7 @@ class mapper {
     for (std::uint32_t a = 0; a < entries.size(); ++a)
       entries[a] = table_entry(c_.words_of(f).data(), f.bits, a);
     auto const care = reach_.care(index);
-    auto bits = map_table(net, {address, entries, live_[index], care.span()}, f.bits, effort::full);
+    auto bits = map_table(net, {address, entries, live_[index], care.span()}, f.bits);
     if (is_wide) {
       sample_.mapped_bits += table_bits;
       for (signal s = before; s < net.size(); ++s) sample_.luts += luts_of(net, s);

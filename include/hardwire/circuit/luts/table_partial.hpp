@@ -10,10 +10,24 @@
 #include <utility>
 #include <vector>
 
-namespace hardwire::luts::detail {
+namespace hardwire::luts::table_detail {
 
 using hardwire::detail::variable_mask;
 using words = std::vector<std::uint64_t>;
+
+/// Without the instruction, which a portable build lacks, std::popcount is a library call.
+constexpr std::uint32_t ones(std::uint64_t x) {
+  x -= (x & variable_mask[0]) >> 1;
+  x = (x & ~variable_mask[1]) + (x >> 2 & ~variable_mask[1]);
+  return static_cast<std::uint32_t>(((x + (x >> 4)) & ~variable_mask[2]) * (~0ULL / 255) >> 56);
+}
+
+constexpr std::uint32_t lowest(std::uint64_t x) {
+  return static_cast<std::uint32_t>(std::countr_zero(x));
+}
+
+/// The lowest `count` bits, for 1 to 64.
+constexpr std::uint64_t first_bits(std::uint32_t count) { return ~0ULL >> (64 - count); }
 
 /// Functions of the same inputs, each free at the addresses where it is neither on nor off. The
 /// bits of a word past the last address are free too.
@@ -47,6 +61,16 @@ struct partial {
     std::swap(inputs[a], inputs[b]);
   }
 
+  void move_input(signal input, std::uint32_t place) {
+    swap_inputs(place,
+                static_cast<std::uint32_t>(std::ranges::find(inputs, input) - inputs.begin()));
+  }
+
+  /// The others keep their order, in which the bits of one number are neighbours.
+  void move_last(std::uint32_t input) {
+    for (; input + 1 < width(); ++input) swap_inputs(input, input + 1);
+  }
+
   /// What is left when the last input has this value.
   partial half(bool value) const {
     partial rest({inputs.begin(), inputs.end() - 1}, outputs());
@@ -56,17 +80,17 @@ struct partial {
       if (width() > 6)
         std::copy_n(&bits[(2 * plane + (value ? 1 : 0)) * n], n, &rest.bits[plane * n]);
       else
-        rest.bits[plane] = bits[plane] >> (value ? size : 0) & ((1ULL << size) - 1);
+        rest.bits[plane] = bits[plane] >> (value ? size : 0) & first_bits(size);
     return rest;
   }
 
   /// At how many pairs of addresses an output must change with this input.
   std::uint32_t influence(std::uint32_t input) const {
-    int changes = 0;
+    std::uint32_t changes = 0;
     for (std::size_t output = 0; output < outputs(); ++output)
       for (std::size_t w = 0; w < stride(); ++w)
-        changes += std::popcount(on(output)[w] & across(off(output), w, input));
-    return static_cast<std::uint32_t>(changes);
+        changes += ones(on(output)[w] & across(off(output), w, input));
+    return changes;
   }
 
   /// Word `w` of a plane with one input inverted.
@@ -80,7 +104,7 @@ struct partial {
   void drop_needless_inputs() {
     for (std::uint32_t input = width(); input-- > 0;) {
       if (influence(input) != 0) continue;
-      swap_inputs(input, width() - 1);
+      move_last(input);
       partial const upper = half(true);
       *this = half(false);
       for (std::size_t w = 0; w < bits.size(); ++w) bits[w] |= upper.bits[w];
@@ -96,4 +120,4 @@ struct partial {
   }
 };
 
-}  // namespace hardwire::luts::detail
+}  // namespace hardwire::luts::table_detail
