@@ -192,7 +192,8 @@ class block_graph {
                                      .results = 1,
                                      .word = f.first_word,
                                      .offset = byte,
-                                     .entry_shift = stride / 16},
+                                     .entry_shift = stride / 16,
+                                     .bits = f.operand_count - std::min(inside, f.operand_count)},
                                     index);
       net const first = add_call({.kind = kernel::to_sliced, .count = 1, .results = 8}, &gathered);
       for (std::uint32_t bit = 0; bit < 8 && 8 * byte + bit < f.bits; ++bit)

@@ -48,19 +48,56 @@ void run_gates(packed_gate const* gates, std::size_t count, std::uint8_t* scratc
   }
 }
 
+#if HWY_TARGET == HWY_AVX3_DL
+/// Looks 64 rows up in a table of 2^Bits bytes. One permute, which Highway 1.0 does not offer,
+/// covers 128 bytes, and `upper` holds the address bits that choose among those.
+template <int Bits>
+HWY_INLINE __m512i permute_table(std::uint8_t const* table, __m512i index, __mmask64 const* upper) {
+  if constexpr (Bits == 7)
+    return _mm512_permutex2var_epi8(load(table).raw, index, load(table + 64).raw);
+  else
+    return _mm512_mask_blend_epi8(upper[Bits - 8], permute_table<Bits - 1>(table, index, upper),
+                                  permute_table<Bits - 1>(table + (1 << (Bits - 1)), index, upper));
+}
+
+/// Whether the table has 2^7 to 2^Bits bytes, and so was looked up. Past 4 KiB, loads are quicker.
+template <int Bits = 12>
+bool permute_rows(std::uint32_t bits, std::uint8_t const* table, std::uint8_t const* low_bytes,
+                  std::uint8_t const* high_bytes, std::uint8_t* out) {
+  if constexpr (Bits > 7)
+    if (bits < Bits) return permute_rows<Bits - 1>(bits, table, low_bytes, high_bytes, out);
+  if (bits != Bits) return false;
+  for (std::size_t r = 0; r < block_rows; r += vector_bytes) {
+    __m512i const index = load(low_bytes + r).raw;
+    __mmask64 upper[Bits - 6] = {_mm512_movepi8_mask(index)};
+    for (int bit = 8; bit < Bits; ++bit)
+      upper[bit - 7] =
+          hn::TestBit(load(high_bytes + r), splat(static_cast<std::uint8_t>(1 << (bit - 8)))).raw;
+    store(vector{permute_table<Bits>(table, index, upper)}, out + r);
+  }
+  return true;
+}
+#endif
+
 /// Vectors build the addresses and plain loads fetch the bytes: gather instructions are no faster,
 /// and would read past a table's end.
 inline void gather(block_step const& step, std::uint32_t const* slots, std::uint64_t const* tables,
                    std::uint8_t* scratch) {
+  std::uint8_t const* const table =
+      reinterpret_cast<std::uint8_t const*>(tables + step.word) + step.offset;
+  std::uint8_t* const out = scratch + slots[step.count] * slot_bytes;
+#if HWY_TARGET == HWY_AVX3_DL
+  if (step.entry_shift == 0 && step.count > 0 &&
+      permute_rows(step.bits, table, scratch + slots[0] * slot_bytes,
+                   scratch + slots[step.count - 1] * slot_bytes, out))
+    return;
+#endif
   alignas(slot_bytes) std::uint32_t address[block_rows] = {};
   for (std::uint32_t byte = 0; byte < step.count; ++byte) {
     std::uint8_t const* const index = scratch + slots[byte] * slot_bytes;
     std::uint32_t const shift = 8 * byte + step.entry_shift;
     for (std::size_t r = 0; r < block_rows; ++r) address[r] |= std::uint32_t{index[r]} << shift;
   }
-  std::uint8_t const* const table =
-      reinterpret_cast<std::uint8_t const*>(tables + step.word) + step.offset;
-  std::uint8_t* const out = scratch + slots[step.count] * slot_bytes;
 #pragma GCC unroll 16
   for (std::size_t r = 0; r < block_rows; ++r) out[r] = table[address[r]];
 }

@@ -81,7 +81,7 @@ struct block_step {
   std::uint32_t word;
   std::uint32_t offset;
   std::uint32_t entry_shift;
-  std::uint32_t bits;  ///< Of a result in words.
+  std::uint32_t bits;  ///< Of a result in words, or of the index of a gather of bytes.
 };
 
 /// `weight * (state[word] >> shift & mask)`: some neighbouring bits of one row's state.
