@@ -2,6 +2,7 @@
 
 #include <hardwire/circuit/circuit.hpp>
 #include <hardwire/circuit/fault.hpp>
+#include <hardwire/circuit/passes/simplify.hpp>
 #include <hardwire/cpu/block_kernels.hpp>
 #include <hardwire/cpu/plan.hpp>
 #include <hardwire/cpu/row_kernels.hpp>
@@ -24,6 +25,10 @@ namespace detail {
 template <class T>
 using draft_array = hardwire::detail::fixed_buffer<T, std::size_t{1} << 22>;
 
+/// Larger circuits are planned as they stand, and their tables read in place: the compiler would
+/// take too long to copy them.
+inline constexpr std::size_t max_simplified_words = 16'384;
+
 struct draft_chunks {
   draft_array<gate> gates;
   draft_array<block_step> steps;
@@ -40,10 +45,19 @@ class unrolled {
     basic_program<draft_array> steps;
     draft_chunks chunks;
     draft_array<packed_gate> packed;
+    draft_array<std::uint64_t> words;
   };
 
+  static constexpr bool is_simplified = Core.words.size() <= max_simplified_words;
+
   static constexpr drafts make_drafts() {
-    owned_program planned = plan(Core, shuffle_lanes, MaxUnrolledGates);
+    owned_circuit simplified;
+    circuit c = Core;
+    if constexpr (is_simplified) {
+      simplified = simplify(Core);
+      c = simplified.view();
+    }
+    owned_program planned = plan(c, shuffle_lanes, MaxUnrolledGates);
     chunked_program chunks;
     buffer<packed_gate> packed;
     if (planned.sizes.is_interpreted) {
@@ -57,7 +71,8 @@ class unrolled {
         convert_arrays<draft_array>(
             planned, []<class T>(buffer<T> const& array) { return draft_array<T>(array.span()); }),
         {draft_array<gate>(chunks.gates.span()), draft_array<block_step>(chunks.steps.span())},
-        draft_array<packed_gate>(packed.span())};
+        draft_array<packed_gate>(packed.span()),
+        draft_array<std::uint64_t>(simplified.view().words)};
   }
 
  public:
@@ -68,6 +83,12 @@ class unrolled {
   alignas(slot_bytes) static constexpr hardwire::detail::fixed_buffer<
       std::remove_cvref_t<decltype((draft.steps.*Member).items[0])>,
       (draft.steps.*Member).count> exact{(draft.steps.*Member).span()};
+
+  static constexpr hardwire::detail::fixed_buffer<std::uint64_t, draft.words.count> words{
+      draft.words.span()};
+  static constexpr std::uint64_t const* tables() {
+    return is_simplified ? words.items : Core.words.data();
+  }
 
   using drafted = basic_program<draft_array>;
   static constexpr program planned{.sizes = draft.steps.sizes,
@@ -88,9 +109,9 @@ class unrolled {
                                    std::make_integer_sequence<std::uint32_t, step.count>{});
     else if constexpr (step.kind == kernel::contract)
       contract_unrolled<step.results, step.offset, step.count - step.offset, step.bits>(
-          planned.slots.data() + step.first, Core.words.data() + step.word, scratch);
+          planned.slots.data() + step.first, tables() + step.word, scratch);
     else
-      run_call(step, planned.slots.data(), Core.words.data(), scratch);
+      run_call(step, planned.slots.data(), tables(), scratch);
   }
 
   template <std::size_t... Step>
@@ -105,10 +126,10 @@ class unrolled {
     // Past this, the loop's overhead is small beside the work, and unrolling only slows the build.
     constexpr std::size_t max_unrolled = 48;
     if constexpr (Count > max_unrolled) {
-      interpret_row(planned, planned.row_steps.first(Count), Core.words.data(), state);
+      interpret_row(planned, planned.row_steps.first(Count), tables(), state);
     } else {
       [&]<std::size_t... Step>(std::index_sequence<Step...>) {
-        (run_row_step(planned, planned.row_steps[Step], Core.words.data(), state), ...);
+        (run_row_step(planned, planned.row_steps[Step], tables(), state), ...);
       }(std::make_index_sequence<Count>{});
     }
   }
@@ -119,7 +140,7 @@ class unrolled {
     if constexpr (planned.sizes.is_interpreted) {
       static constexpr hardwire::detail::fixed_buffer<packed_gate, draft.packed.count> gates(
           draft.packed.span());
-      interpret_block(planned, gates.items, Core.words.data(), scratch);
+      interpret_block(planned, gates.items, tables(), scratch);
     } else {
       run_block_steps(scratch, std::make_index_sequence<draft.chunks.steps.count>{});
     }

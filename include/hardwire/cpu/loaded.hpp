@@ -2,6 +2,7 @@
 
 #include <hardwire/circuit/circuit.hpp>
 #include <hardwire/circuit/fault.hpp>
+#include <hardwire/circuit/passes/simplify.hpp>
 #include <hardwire/cpu/block_kernels.hpp>
 #include <hardwire/cpu/plan.hpp>
 #include <hardwire/cpu/row_kernels.hpp>
@@ -21,8 +22,10 @@ inline namespace HWY_NAMESPACE {
 
 class interpreter {
  public:
-  explicit interpreter(circuit const& c) {
-    if (find_fault(c)) return;
+  explicit interpreter(circuit const& given) {
+    if (find_fault(given)) return;
+    owned_circuit const simplified = simplify(given);
+    circuit const c = simplified.view();
     owned_ = plan(c, shuffle_lanes, /*max_unrolled_gates=*/0);
     tables_.assign(c.words.begin(), c.words.end());
     gates_.resize(owned_.gates.count);

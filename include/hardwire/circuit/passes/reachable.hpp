@@ -8,7 +8,7 @@
 namespace hardwire {
 
 /// What can occur inside a well-formed circuit, over all inputs. It may allow what never occurs,
-/// but never rules out what does. It keeps no reference to the circuit's arrays that it uses again.
+/// but never rules out what does. It may outlive the circuit.
 class reachable {
  public:
   constexpr explicit reachable(circuit const& c) : draft_(c) {

@@ -25,8 +25,11 @@ constexpr void insert_truth(std::uint64_t const* truth, std::uint32_t address_bi
   }
 }
 
-/// The bits that a field keeps. Arithmetic keeps all, since they depend on one another.
+/// The bits that a field keeps. Arithmetic keeps all, since they depend on one another. A wide
+/// table keeps its dead bits as zeros: the CPU reads such tables together only at equal widths.
 constexpr std::uint32_t kept_bits(draft_field const& f) {
+  constexpr std::uint32_t wide_address_bits = 10;
+  if (f.kind == stage_kind::lookup && f.operand_count >= wide_address_bits) return f.all_bits();
   return reads_wires(f.kind) || f.kind == stage_kind::compare ? f.live : (1U << f.bits) - 1;
 }
 
@@ -44,7 +47,7 @@ constexpr std::uint32_t add_kept(owned_circuit& built, draft const& d, std::uint
                                   : was.word_count - (was.operand_count - f.operand_count);
   std::uint32_t const added = built.add(type, operands, words);
   std::uint64_t* const out = built.table(added);
-  if (is_intact && !f.is_edited) {
+  if (is_intact && !f.is_edited && (f.kind != stage_kind::lookup || f.live == kept)) {
     std::uint64_t const* const from =
         f.kind == stage_kind::lookup ? d.source.words.data() + was.first_word : f.words;
     for (std::uint32_t w = 0; w < words; ++w) out[w] = from[w];
@@ -52,12 +55,12 @@ constexpr std::uint32_t add_kept(owned_circuit& built, draft const& d, std::uint
   }
   for (std::uint32_t bit = 0, to = 0; bit < f.bits; ++bit) {
     if ((kept >> bit & 1) == 0) continue;
-    if (f.kind == stage_kind::lookup)
-      insert_truth(f.plane(bit), f.operand_count, type.bits, to, out);
-    else if (f.kind == stage_kind::compare)
+    if (f.kind == stage_kind::compare)
       out[to] = f.words[bit];
-    else
+    else if (f.kind == stage_kind::parity)
       for (std::uint32_t w = 0; w < words; ++w) out[w] |= (f.words[w] >> bit & 1) << to;
+    else if ((f.live >> bit & 1) != 0)
+      insert_truth(f.plane(bit), f.operand_count, type.bits, to, out);
     ++to;
   }
   return added;
