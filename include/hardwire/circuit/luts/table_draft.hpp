@@ -205,7 +205,7 @@ class dice {
   }
 
  private:
-  std::minstd_rand random_;  // NOLINT(cert-msc32-c,cert-msc51-cpp): results must repeat.
+  std::minstd_rand random_;
 };
 
 }  // namespace hardwire::luts::table_detail

@@ -77,7 +77,7 @@ class table_search {
     constexpr std::uint32_t ample = 1U << 16;
     synthesis maker(d, target_, random_);
     maker.divisors.assign(d.order().begin(), d.order().end());
-    // NOLINTNEXTLINE(bugprone-unchecked-optional-access): only a budget makes it fail.
+    // Only a budget makes it fail.
     d.outputs.push_back(d.lut(*maker.meet(goal_of(d.outputs.size()), support, ample, level)));
     d.sort(support);
   }
