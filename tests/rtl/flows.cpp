@@ -103,6 +103,22 @@ TEST_CASE("a core with more ports than the iCE40 has pins is routed behind a bus
   CHECK_THROWS_WITH(eda::place_and_route(c, {}), ContainsSubstring("nextpnr-ice40 is not on PATH"));
 }
 
+TEST_CASE("the rules for iCE40 LUTs keep a core's answers") {
+  auto const built = testing::two_class_circuit();
+  eda::work_folder const work;
+  auto const core = rtl::emit(built.view(), work.path(), {.top = "pets", .lut_inputs = 4});
+  write_file(work.path() / "rules.v", eda::ice40_lut_rules("pets"));
+  eda::run("yosys",
+           {"-q", "-p",
+            "read_verilog pets.v; hierarchy -top pets; proc; techmap -map rules.v; "
+            "select -assert-none t:pets_lut*; select -assert-any t:SB_LUT4; "
+            "read_verilog -defer +/ice40/cells_sim.v; hierarchy -top pets; proc; write_verilog "
+            "mapped.v"},
+           work.path())
+      .require_success();
+  CHECK(eda::simulate(eda::simulator::icarus, work.path(), core.top, {"mapped.v"}).passed());
+}
+
 TEST_CASE("paths at the pins set the clock only where the core's logic lies on them") {
   auto const report = R"({"utilization": {"ICESTORM_LC": {"used": 7}},
     "fmax": {"clk": {"achieved": 200}},

@@ -2,6 +2,7 @@
 
 #include <hardwire/circuit/circuit.hpp>
 #include <hardwire/circuit/luts/estimate.hpp>
+#include <hardwire/circuit/write_file.hpp>
 #include <hardwire/rtl/emit.hpp>
 
 #include "eda/process.hpp"
@@ -122,6 +123,22 @@ inline void require_room(circuit const& c, rtl::emit_params const& params,
                     needed, device.name, device.logic_cells));
 }
 
+/// Rules for Yosys's techmap that turn the LUTs of the core `top` straight into the device's. That
+/// takes seconds, where finding each in its multiplexers takes minutes.
+inline std::string ice40_lut_rules(std::string const& top) {
+  std::string rules;
+  for (std::uint32_t inputs = 1; inputs <= 4; ++inputs)
+    rules += fmt::format(R"(module {0}_lut{1} (output y, input [{2}:0] t{1}, input [{3}:0] a);
+  parameter [15:0] _TECHMAP_CONSTVAL_t{1}_ = 0;
+  wire [3:0] pins = a;
+  SB_LUT4 #(.LUT_INIT(_TECHMAP_CONSTVAL_t{1}_)) _TECHMAP_REPLACE_ (
+    .O(y), .I0(pins[0]), .I1(pins[1]), .I2(pins[2]), .I3(pins[3]));
+endmodule
+)",
+                         top, inputs, (1U << inputs) - 1, inputs - 1);
+  return rules;
+}
+
 /// Synthesises, places and routes, with the pins left to the placer. Missing the clock that
 /// `params` aim at is no failure.
 inline placement place_and_route(circuit const& c, rtl::emit_params const& params,
@@ -134,8 +151,12 @@ inline placement place_and_route(circuit const& c, rtl::emit_params const& param
   require_room(c, params, device);
   std::string const synthesis = device.name == "up5k" ? "synth_ice40 -dsp" : "synth_ice40";
   if (starting) starting(synthesis);
-  resources const counted =
-      run_yosys(work.path(), design, synthesis, "ice40", netlist_format::json);
+  write_file(work.path() / "lut-rules.v", ice40_lut_rules(rtl::module_name(params.top)));
+  resources counted = run_yosys(
+      work.path(), design,
+      fmt::format("hierarchy -top {}; techmap -map lut-rules.v; {}", design.top, synthesis),
+      "ice40", netlist_format::json);
+  counted.command = synthesis;
 
   std::vector<std::string> arguments{
       fmt::format("--{}", device.name),

@@ -17,7 +17,7 @@ namespace hardwire::tools {
 namespace {
 
 /// The levels of logic between registers that suit `eda::default_ice40_mhz`.
-constexpr std::uint32_t ice40_levels = 2;
+constexpr std::uint32_t ice40_levels = 3;
 
 struct synth_options {
   std::string model;
