@@ -103,6 +103,12 @@ void run_info(info_options const& options) {
               {"estimated_ffs", estimate.flip_flops},
               {"levels", estimate.levels},
               {"depth", estimate.depth}};
+  add_encoder_cost(all, options.model, options.encoder_bits, [&](circuit const& plain) {
+    auto const own = luts::estimate_of(plain, options.core.plan());
+    return figures{{"estimated_luts", own.luts},
+                   {"estimated_ffs", own.flip_flops},
+                   {"latency", own.time.latency}};
+  });
   if (options.data) {
     dataset const data = read_rows_for(model, *options.data, {.unlabelled = true});
     all["toggles_per_inference"] = luts::toggles_per_row(

@@ -96,8 +96,12 @@ void run_synth(synth_options const& options) {
         c, first_codes(model, data, std::min(data.rows(), luts::max_toggle_rows)),
         options.core.plan());
   }
-  figures all = options.target == "ice40" ? ice40_figures(c, options.core, options.device)
-                                          : xcup_figures(c, options.core);
+  auto const figures_of = [&](circuit const& core) {
+    return options.target == "ice40" ? ice40_figures(core, options.core, options.device)
+                                     : xcup_figures(core, options.core);
+  };
+  figures all = figures_of(c);
+  add_encoder_cost(all, options.model, options.encoder_bits, figures_of);
   if (toggles) {
     all["toggles"] = *toggles;
     if (all.contains("throughput"))
