@@ -72,6 +72,16 @@ class Program(ProgramCase):
         self.assertEqual([stage["kind"] for stage in info["stages"]], ["lookup", "sum", "argmax"])
         self.assertIn("classes: wide, tall\n", self.run_program("info", MODEL).stdout)
 
+    def test_verify_finds_the_encoder_of_an_emitted_core(self):
+        # At 2 bits the ports are as wide as those of the core without an encoder.
+        for bits in ("2", "8"):
+            options = ["--encoder-bits", bits, "--pipeline", "1"]
+            self.run_program("emit", MODEL, "--out", self.folder / bits, *options)
+            core = json.loads((self.folder / bits / "core.json").read_text())
+            self.assertEqual(core["latency"], self.figures("info", MODEL, *options)["latency"])
+            verdict = self.figures("verify", MODEL, "--rtl", self.folder / bits, "--samples", "50")
+            self.assertEqual([verdict[key] for key in ("samples", "mismatches")], [50, 0])
+
     def test_eval_counts_an_unseen_class_as_wrong(self):
         scores = self.figures("eval", MODEL, "--data", self.data)
         self.assertEqual([scores[key] for key in ("samples", "accuracy", "unseen")], [4, 0.5, 1])

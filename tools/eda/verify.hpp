@@ -50,6 +50,19 @@ inline rtl::emit_stats copy_core(circuit const& c, std::filesystem::path const& 
   }
 }
 
+/// The width of a raw column where a folder's core has its encoder inside, or else 0.
+inline std::uint32_t encoder_bits_of(std::filesystem::path const& core_dir) {
+  auto const manifest = core_dir / "core.json";
+  try {
+    auto const core = nlohmann::json::parse(read_text(manifest));
+    nlohmann::json::json_pointer const first("/in_fields/0");
+    return core.contains(first / "fraction_bits") ? core.at(first / "bits").get<std::uint32_t>()
+                                                  : 0;
+  } catch (nlohmann::json::exception const& e) {
+    throw error(fmt::format("{}: {}", manifest.string(), e.what()));
+  }
+}
+
 enum class core_form { source, netlist };
 
 /// Simulates a circuit's core on row-major codes, against the outputs given. The core is the one

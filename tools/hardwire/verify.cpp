@@ -30,6 +30,15 @@ struct verify_options {
   bool json = false;
 };
 
+/// With the encoder inside, if the option or the folder's core.json says so.
+saved_model model_to_verify(verify_options const& options) {
+  saved_model model = load_model(options.model, options.encoder_bits);
+  if (options.rtl.empty() || has_encoder(model.core.view())) return model;
+  if (std::uint32_t const bits = eda::encoder_bits_of(options.rtl); bits != 0)
+    model = with_encoder(model, bits);
+  return model;
+}
+
 std::vector<std::uint16_t> rows_to_verify(saved_model const& model, verify_options const& options) {
   circuit const c = model.core.view();
   if (!options.data) return rtl::random_rows(c, options.samples.value_or(default_random_samples));
@@ -50,7 +59,7 @@ std::size_t differing_rows(std::span<std::int32_t const> a, std::span<std::int32
 }
 
 void run_verify(verify_options const& options) {
-  saved_model const model = load_model(options.model, options.encoder_bits);
+  saved_model const model = model_to_verify(options);
   circuit const c = model.core.view();
   auto const codes = rows_to_verify(model, options);
   std::size_t const rows = codes.size() / c.inputs;
