@@ -42,7 +42,8 @@ inline void check_request(circuit const& c, emit_params const& params) {
     throw error(fmt::format("a LUT must have 4 to 6 inputs, not {}", params.lut_inputs));
   if (params.pipeline.registers == registers::by_levels &&
       (params.pipeline.levels == 0 || !params.optimise))
-    throw error("registers by levels need at least one level, and a core that is mapped to LUTs");
+    throw error(
+        "a pipeline by levels needs one or more, and a core mapped to LUTs, not a plain one");
   if (params.pipeline.registers == registers::none && has_contractions(c) &&
       params.contraction.architecture == architecture::partial_parallel)
     throw error("multipliers that take turns need registers: choose the full architecture");
