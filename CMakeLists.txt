@@ -6,7 +6,9 @@ option(HARDWIRE_BUILD_TOOLS "Build the hardwire program" ${PROJECT_IS_TOP_LEVEL}
 option(HARDWIRE_BUILD_EXAMPLES "Build the examples and their models" ${PROJECT_IS_TOP_LEVEL})
 option(HARDWIRE_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(HARDWIRE_BUILD_BENCHMARKS "Build the benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(HARDWIRE_INSTALL "Give rules for cmake --install and CPack" ${PROJECT_IS_TOP_LEVEL})
 
+set(hardwire_INCLUDE_DIR ${PROJECT_SOURCE_DIR}/include)
 include(tools/cmake/targets.cmake)
 include(tools/cmake/add_model.cmake)
 
@@ -20,3 +22,7 @@ foreach(part IN ITEMS tools examples tests benchmarks)
     add_subdirectory(${part})
   endif()
 endforeach()
+
+if(HARDWIRE_INSTALL)
+  include(tools/cmake/install.cmake)
+endif()

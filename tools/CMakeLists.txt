@@ -5,6 +5,7 @@ find_package(Threads REQUIRED)
 # One file a command, compiled as one unit: CLI11 and JSON take longer to parse than any command.
 file(GLOB sources CONFIGURE_DEPENDS hardwire/*.cpp)
 add_executable(hardwire ${sources})
+add_executable(hardwire::program ALIAS hardwire)
 set_target_properties(hardwire PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 _hardwire_optimise(hardwire)
 target_include_directories(hardwire PRIVATE .)

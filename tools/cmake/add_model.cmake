@@ -11,11 +11,15 @@
 include_guard(GLOBAL)
 
 option(HARDWIRE_NATIVE "Compile for this machine's processor" ON)
+option(HARDWIRE_OPTIMISE_TRAINERS "Optimise the trainers in a Debug build, or one of no type" ON)
 
 # A trainer or the hardwire program runs where it is built, and is useless unless optimised. Missing
 # cells are NaN, which a project's -ffast-math would hide.
 function(_hardwire_optimise target)
-  target_compile_options(${target} PRIVATE "$<$<OR:$<CONFIG:>,$<CONFIG:Debug>>:-O2>" -fno-fast-math)
+  target_compile_options(${target} PRIVATE -fno-fast-math)
+  if(HARDWIRE_OPTIMISE_TRAINERS)
+    target_compile_options(${target} PRIVATE "$<$<OR:$<CONFIG:>,$<CONFIG:Debug>>:-O2>")
+  endif()
   if(HARDWIRE_NATIVE AND NOT CMAKE_CROSSCOMPILING AND NOT CMAKE_CXX_FLAGS MATCHES "-m(arch|cpu)=")
     target_compile_options(${target} PRIVATE -march=native)
   endif()

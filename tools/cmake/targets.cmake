@@ -1,5 +1,6 @@
 # The library's interface targets. Inference needs Hana and Highway alone, so the other targets
-# exist only where their libraries are found.
+# exist only where their libraries are found. find_package(hardwire) reads this file too, so that is
+# decided on the user's machine. The includer sets hardwire_INCLUDE_DIR, and there _hardwire_imported.
 
 find_package(Boost 1.74 CONFIG REQUIRED)
 find_package(hwy 1.0 CONFIG REQUIRED)
@@ -33,16 +34,23 @@ function(hardwire_library name)
       return()
     endif()
   endforeach()
-  add_library(hardwire_${name} INTERFACE)
-  add_library(hardwire::${name} ALIAS hardwire_${name})
-  target_link_libraries(hardwire_${name} INTERFACE ${ARGN})
+  if(_hardwire_imported)
+    set(target hardwire::${name})
+    add_library(${target} INTERFACE IMPORTED)
+  else()
+    set(target hardwire_${name})
+    add_library(${target} INTERFACE)
+    add_library(hardwire::${name} ALIAS ${target})
+  endif()
+  target_link_libraries(${target} INTERFACE ${ARGN})
+  set(_hardwire_${name} ${target} PARENT_SCOPE)  # An alias cannot be given properties.
 endfunction()
 
 hardwire_library(hardwire Boost::headers hwy::hwy)
-target_include_directories(hardwire_hardwire INTERFACE ${PROJECT_SOURCE_DIR}/include)
-target_compile_features(hardwire_hardwire INTERFACE cxx_std_20)
+target_include_directories(${_hardwire_hardwire} INTERFACE "${hardwire_INCLUDE_DIR}")
+target_compile_features(${_hardwire_hardwire} INTERFACE cxx_std_20)
 # Freezing and gate synthesis run in the compiler, far past its default limits.
-target_compile_options(hardwire_hardwire INTERFACE
+target_compile_options(${_hardwire_hardwire} INTERFACE
   "$<$<COMPILE_LANG_AND_ID:CXX,GNU>:-fconstexpr-ops-limit=68719476736;-fconstexpr-loop-limit=2147483647>"
   "$<$<COMPILE_LANG_AND_ID:CXX,Clang,AppleClang>:-fconstexpr-steps=2147483647>")
 
