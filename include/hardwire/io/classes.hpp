@@ -59,26 +59,43 @@ class class_collector {
   std::vector<std::string> first_spellings_;
 };
 
-/// Numbers the classes as `known` does. Others follow them, where no prediction can match.
-inline void align_classes(dataset& data, std::vector<std::string> known) {
-  std::map<std::string, std::uint32_t> exact;
-  std::map<std::string, std::uint32_t> loose;
-  for (std::uint32_t i = 0; i < known.size(); ++i) {
-    exact.emplace(known[i], i);
-    loose.emplace(class_key(known[i]), i);
-  }
-  std::vector<std::uint32_t> renumbered;
-  for (std::string const& name : data.class_names) {
-    if (auto const same = exact.find(name); same != exact.end()) {
-      renumbered.push_back(same->second);
-    } else if (auto const alike = loose.find(class_key(name)); alike != loose.end()) {
-      renumbered.push_back(alike->second);
-    } else {
-      renumbered.push_back(static_cast<std::uint32_t>(known.size()));
-      known.push_back(name);
+/// Numbers classes as `known` does. Others are added to it, where no prediction can match.
+class class_aligner {
+ public:
+  explicit class_aligner(std::vector<std::string>& known) : known_(known) {
+    for (std::uint32_t i = 0; i < known.size(); ++i) {
+      exact_.emplace(known[i], i);
+      loose_.emplace(class_key(known[i]), i);
     }
   }
-  for (std::uint32_t& label : data.labels) label = renumbered[label];
+
+  std::vector<std::uint32_t> renumbered(dataset const& data) {
+    std::vector<std::uint32_t> numbers(data.class_names.size());
+    std::ranges::transform(data.class_names, numbers.begin(),
+                           [&](std::string const& name) { return number_of(name); });
+    std::vector<std::uint32_t> labels = data.labels;
+    for (std::uint32_t& label : labels) label = numbers[label];
+    return labels;
+  }
+
+ private:
+  std::uint32_t number_of(std::string const& name) {
+    auto const [place, is_new] = exact_.try_emplace(name, known_.size());
+    if (!is_new) return place->second;
+    if (auto const alike = loose_.find(class_key(name)); alike != loose_.end())
+      place->second = alike->second;
+    else
+      known_.push_back(name);
+    return place->second;
+  }
+
+  std::vector<std::string>& known_;
+  std::map<std::string, std::uint32_t> exact_;
+  std::map<std::string, std::uint32_t> loose_;
+};
+
+inline void align_classes(dataset& data, std::vector<std::string> known) {
+  data.labels = class_aligner(known).renumbered(data);
   data.class_names = std::move(known);
 }
 

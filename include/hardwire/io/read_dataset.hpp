@@ -2,6 +2,7 @@
 
 #include <hardwire/circuit/error.hpp>
 #include <hardwire/data/dataset.hpp>
+#include <hardwire/io/batches.hpp>
 #include <hardwire/io/classes.hpp>
 #include <hardwire/io/csv.hpp>
 #include <hardwire/io/csv_targets.hpp>
@@ -16,6 +17,7 @@
 
 #include <cmath>
 #include <filesystem>
+#include <functional>
 #include <optional>
 #include <string>
 
@@ -56,7 +58,61 @@ inline training_rows read_training_idx(input_file& file, preparation const& how,
   return read;
 }
 
+inline void stream_csv(input_file& file, schema const& wanted, dataset_params const& params,
+                       batch_sink const& deliver) {
+  csv_layout const layout = find_layout(file, wanted);
+  column_plan plan = wanted.target_names.empty()
+                         ? match_columns(file.name(), layout, wanted)
+                         : match_targets(file.name(), layout, wanted, !params.unlabelled);
+  if (params.unlabelled || wanted.class_names.empty()) plan.label.reset();
+  auto const content = read_csv(file, layout, plan,
+                                {.text_advice = "correct the cell, or empty it if it is unknown",
+                                 .cull = params.cull,
+                                 .model_classes = wanted.class_names,
+                                 .model_categories = wanted.categories});
+  deliver(content.data);
+  if (params.report != nullptr) *params.report = content.report;
+}
+
+/// Chooses the reader for the kind of file.
+inline void stream_rows(std::filesystem::path const& path, schema const& wanted,
+                        dataset_params const& params, batch_sink const& deliver) {
+  input_file file(data_file(path, idx_split::test));
+  if (!is_idx(file)) return stream_csv(file, wanted, params, deliver);
+  dataset const data = read_idx(file, !params.unlabelled);
+  if (data.columns != wanted.columns) throw wrong_width(file.name(), data.columns, wanted.columns);
+  deliver(data);
+}
+
+inline dataset no_rows_of(schema const& wanted) {
+  return {.columns = wanted.columns,
+          .column_names = wanted.column_names,
+          .label_name = wanted.label_name,
+          .class_names = wanted.class_names,
+          .label_position = wanted.label_position,
+          .target_names = wanted.target_names,
+          .target_positions = wanted.target_positions,
+          .categories = wanted.categories,
+          .skipped_columns = wanted.skipped_columns};
+}
+
 }  // namespace detail
+
+/// Calls `visit` with the rows that `read_dataset` would give, a few thousand at a time, in memory
+/// that does not grow with the file. A batch's `class_names` are those of `wanted` and the others
+/// met so far. A fault may show only at the file's end, so trust no batch until this returns.
+inline void for_each_batch(std::filesystem::path const& path, schema const& wanted,
+                           dataset_params const& params,
+                           std::function<void(dataset const&)> const& visit) {
+  dataset batch = detail::no_rows_of(wanted);
+  detail::class_aligner classes(batch.class_names);
+  detail::stream_rows(path, wanted, params, [&](dataset const& read) {
+    batch.values = read.values;
+    batch.targets = read.targets;
+    batch.labels = classes.renumbered(read);
+    if (batch.rows() > 0) visit(batch);
+  });
+}
 
 /// Reads rows to test or predict on, in the columns and classes of `wanted`; of a folder of idx
 /// files, the test split. `labels` and `targets` are empty where the file has none. Classes that
@@ -64,36 +120,19 @@ inline training_rows read_training_idx(input_file& file, preparation const& how,
 /// it lacks is a missing cell.
 inline dataset read_dataset(std::filesystem::path const& path, schema const& wanted,
                             dataset_params const& params = {}) {
-  detail::input_file file(detail::data_file(path, detail::idx_split::test));
-  dataset data;
-  if (detail::is_idx(file)) {
-    data = detail::read_idx(file, !params.unlabelled);
-    if (data.columns != wanted.columns)
-      throw detail::wrong_width(file.name(), data.columns, wanted.columns);
-  } else {
-    detail::csv_layout const layout = detail::find_layout(file, wanted);
-    detail::column_plan plan =
-        wanted.target_names.empty()
-            ? detail::match_columns(file.name(), layout, wanted)
-            : detail::match_targets(file.name(), layout, wanted, !params.unlabelled);
-    if (params.unlabelled || wanted.class_names.empty()) plan.label.reset();
-    auto content =
-        detail::read_csv(file, layout, plan,
-                         {.text_advice = "correct the cell, or empty it if it is unknown",
-                          .cull = params.cull,
-                          .model_classes = wanted.class_names,
-                          .model_categories = wanted.categories});
-    data = std::move(content.data);
-    if (params.report != nullptr) *params.report = content.report;
-  }
-  detail::align_classes(data, wanted.class_names);
-  data.column_names = wanted.column_names;
-  data.label_name = wanted.label_name;
-  data.label_position = wanted.label_position;
-  data.target_names = wanted.target_names;
-  data.target_positions = wanted.target_positions;
-  data.categories = wanted.categories;
-  data.skipped_columns = wanted.skipped_columns;
+  dataset data = detail::no_rows_of(wanted);
+  auto const append = [](auto& all, auto const& more, std::size_t from = 0) {
+    all.insert(all.end(), more.begin() + static_cast<std::ptrdiff_t>(from), more.end());
+  };
+  for_each_batch(path, wanted, params, [&](dataset const& batch) {
+    if (data.values.size() + data.targets.size() + batch.values.size() + batch.targets.size() >
+        max_cells)
+      throw error(path.string() + ": the file is past the limit of 1,073,741,824 cells; split it");
+    append(data.values, batch.values);
+    append(data.labels, batch.labels);
+    append(data.targets, batch.targets);
+    append(data.class_names, batch.class_names, data.class_names.size());
+  });
   return data;
 }
 
