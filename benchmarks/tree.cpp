@@ -13,6 +13,7 @@
 #include <cstdint>
 #include <vector>
 
+namespace tree_timing {
 namespace {
 
 namespace hw = hardwire;
@@ -119,3 +120,4 @@ BENCHMARK(loaded);
 BENCHMARK(baked_one_row);
 
 }  // namespace
+}  // namespace tree_timing
