@@ -8,6 +8,8 @@ add_executable(hardwire ${sources})
 add_executable(hardwire::program ALIAS hardwire)
 set_target_properties(hardwire PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 _hardwire_optimise(hardwire)
+include(cmake/dispatch.cmake)
+_hardwire_dispatch(hardwire)
 target_include_directories(hardwire PRIVATE .)
 target_compile_definitions(hardwire PRIVATE HARDWIRE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(hardwire PRIVATE

@@ -38,9 +38,9 @@ double nanoseconds_a_batch(circuit const& c, bench_options const& options) {
   std::vector<Code> codes(options.batch * c.inputs);
   for (std::size_t i = 0; i < codes.size(); ++i)
     codes[i] = static_cast<Code>(random.below(1U << c.fields[i % c.inputs].bits));
-  cpu::loaded const engine(c);
+  simd_engine const engine(c);
   if (c.decision != no_field) {
-    std::vector<std::uint16_t> classes(options.batch);
+    std::vector<std::uint32_t> classes(options.batch);
     return nanoseconds_a_call(options.seconds, [&] { require_ok(engine.predict(codes, classes)); });
   }
   std::vector<std::int32_t> outputs(options.batch * c.outputs.size());
@@ -55,7 +55,9 @@ void run_bench(bench_options const& options) {
     throw error("a batch would hold more than 1,073,741,824 values; lower --batch");
   with_code_type(c, [&]<class Code>(Code) {
     double const each = nanoseconds_a_batch<Code>(c, options) / static_cast<double>(options.batch);
-    print_figures({{"ns_per_sample", each}, {"batch", options.batch}}, options.json);
+    print_figures(
+        {{"ns_per_sample", each}, {"batch", options.batch}, {"simd", name_of(chosen_kernels())}},
+        options.json);
   });
 }
 

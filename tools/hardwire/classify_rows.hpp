@@ -66,7 +66,7 @@ inline analysis::classification classify_rows(saved_model const& model, dataset 
   std::size_t const classes = scoring.outputs.size();
   std::vector<std::int32_t> scores;
   if (classes >= 2 && classes <= max_detailed_classes) {
-    cpu::loaded const engine(scoring);
+    simd_engine const engine(scoring);
     scores.resize(data.rows() * classes);
     std::size_t first = 0;
     for_each_batch(model, data, [&](auto const& codes, std::size_t rows) {

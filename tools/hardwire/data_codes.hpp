@@ -14,7 +14,7 @@ inline std::vector<std::uint16_t> first_codes(saved_model const& model, dataset 
                                               std::size_t rows) {
   std::vector<std::uint16_t> codes(rows * model.core.view().inputs);
   require_ok(
-      cpu::encode(model.encoder.view(), std::span(data.values).first(rows * data.columns), codes));
+      simd_encode(model.encoder.view(), std::span(data.values).first(rows * data.columns), codes));
   return codes;
 }
 

@@ -51,7 +51,7 @@ void print_values(saved_model const& model, dataset const& data) {
 void print_words(circuit const& c, std::vector<std::uint16_t> const& codes) {
   std::size_t const rows = codes.size() / c.inputs;
   std::vector<std::int32_t> outputs(rows * c.outputs.size());
-  cpu::loaded const engine(c);
+  simd_engine const engine(c);
   require_ok(engine.evaluate(codes, outputs));
   for (std::size_t row = 0; row < rows; ++row)
     fmt::print("{}\n", pack_outputs(c, &outputs[row * c.outputs.size()]));

@@ -1,7 +1,8 @@
 #pragma once
 
+#include "engine.hpp"
+
 #include <hardwire/circuit/error.hpp>
-#include <hardwire/cpu/encode.hpp>
 #include <hardwire/cpu/loaded.hpp>
 #include <hardwire/io/read_dataset.hpp>
 #include <hardwire/model/saved_model.hpp>
@@ -70,7 +71,7 @@ void for_each_batch(saved_model const& model, dataset const& data, Body body) {
     for (std::size_t first = 0; first < data.rows(); first += batch) {
       std::size_t const rows = std::min(batch, data.rows() - first);
       codes.resize(rows * c.inputs);
-      require_ok(cpu::encode(
+      require_ok(simd_encode(
           model.encoder.view(),
           std::span(data.values).subspan(first * data.columns, rows * data.columns), codes));
       body(codes, rows);
@@ -82,7 +83,7 @@ void for_each_batch(saved_model const& model, dataset const& data, Body body) {
 template <class Body>
 void for_each_outputs(saved_model const& model, dataset const& data, Body body) {
   circuit const c = model.core.view();
-  cpu::loaded const engine(c);
+  simd_engine const engine(c);
   std::vector<std::int32_t> outputs;
   for_each_batch(model, data, [&](auto const& codes, std::size_t rows) {
     outputs.resize(rows * c.outputs.size());
@@ -117,7 +118,7 @@ inline void require_decision(saved_model const& model) {
 }
 
 inline std::vector<std::uint32_t> predict_rows(saved_model const& model, dataset const& data) {
-  cpu::loaded const engine(model.core.view());
+  simd_engine const engine(model.core.view());
   std::vector<std::uint32_t> classes(data.rows());
   std::size_t first = 0;
   for_each_batch(model, data, [&](auto const& codes, std::size_t rows) {

@@ -67,7 +67,7 @@ void run_verify(verify_options const& options) {
   // In the type that `predict` uses, so that the same kernels run.
   std::vector<std::int32_t> outputs(rows * c.outputs.size());
   with_code_type(c, [&]<class Code>(Code) {
-    require_ok(cpu::loaded(c).evaluate(std::vector<Code>(codes.begin(), codes.end()), outputs));
+    require_ok(simd_engine(c).evaluate(std::vector<Code>(codes.begin(), codes.end()), outputs));
   });
   std::size_t const reference_mismatches =
       differing_rows(outputs, rtl::expected_outputs(c, codes), c.outputs.size());

@@ -21,18 +21,6 @@ HWY_INLINE raw_vector apply_gate(raw_vector a, raw_vector b, raw_vector c) {
     return (a & b) | (c & (a | b));
 }
 
-/// A gate as the interpreter reads it: byte offsets into the scratch space, in pairs, because its
-/// speed is bound by loads.
-struct packed_gate {
-  std::uint64_t a_b;
-  std::uint64_t c_out;
-};
-
-constexpr packed_gate pack(gate const& g) {
-  return {(std::uint64_t{g.b} << 32 | g.a) * slot_bytes,
-          (std::uint64_t{g.out} << 32 | g.c) * slot_bytes};
-}
-
 template <gate_kind Kind>
 void run_gates(packed_gate const* gates, std::size_t count, std::uint8_t* scratch) {
 #pragma GCC unroll 4

@@ -191,4 +191,16 @@ constexpr program view_of(owned_program const& p) {
   return convert_arrays<array_view>(p, [](auto const& array) { return array.span(); });
 }
 
+/// A gate as the interpreter reads it: byte offsets into the scratch space, in pairs, because its
+/// speed is bound by loads.
+struct packed_gate {
+  std::uint64_t a_b;
+  std::uint64_t c_out;
+};
+
+constexpr packed_gate pack(gate const& g) {
+  return {(std::uint64_t{g.b} << 32 | g.a) * slot_bytes,
+          (std::uint64_t{g.out} << 32 | g.c) * slot_bytes};
+}
+
 }  // namespace hardwire::cpu::detail

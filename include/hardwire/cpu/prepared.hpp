@@ -1,0 +1,63 @@
+#pragma once
+
+#include <hardwire/circuit/circuit.hpp>
+#include <hardwire/circuit/fault.hpp>
+#include <hardwire/circuit/passes/simplify.hpp>
+#include <hardwire/cpu/plan.hpp>
+#include <hardwire/cpu/program.hpp>
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+// The part of the loaded engine that has no vector code.
+namespace hardwire::cpu::detail {
+
+/// All that the interpreter reads, for a target whose byte shuffles have `lanes` lanes.
+class prepared_program {
+ public:
+  prepared_program(circuit const& given, std::uint32_t lanes) {
+    if (find_fault(given)) return;
+    owned_circuit const simplified = simplify(given);
+    circuit const c = simplified.view();
+    owned_ = plan(c, lanes, /*max_unrolled_gates=*/0);
+    tables_.assign(c.words.begin(), c.words.end());
+    gates_.resize(owned_.gates.count);
+    std::transform(owned_.gates.begin(), owned_.gates.end(), gates_.begin(), pack);
+    owned_.gates = {};
+    steps_ = view_of(owned_);
+    // Vectors that straddle cache lines would halve the one-row path's speed.
+    shuffles_.resize(owned_.shuffles.count / 8 + 1);
+    auto* const aligned = reinterpret_cast<std::uint64_t*>(shuffles_.data());
+    steps_.shuffles = {aligned, std::copy(owned_.shuffles.begin(), owned_.shuffles.end(), aligned)};
+    owned_.shuffles = {};
+  }
+  prepared_program(prepared_program const&) = delete;
+  prepared_program& operator=(prepared_program const&) = delete;
+
+  program const& steps() const { return steps_; }
+  packed_gate const* gates() const { return gates_.data(); }
+  std::uint64_t const* tables() const { return tables_.data(); }
+
+ private:
+  struct alignas(slot_bytes) cache_line {
+    std::uint64_t words[8];
+  };
+
+  owned_program owned_;
+  std::vector<packed_gate> gates_;
+  std::vector<cache_line> shuffles_;
+  std::vector<std::uint64_t> tables_;
+  program steps_;
+};
+
+/// Each thread keeps the largest space that it has needed.
+inline std::span<std::byte> thread_scratch(std::size_t size) {
+  thread_local std::vector<std::byte> space;
+  if (space.size() < size) space.resize(size);
+  return space;
+}
+
+}  // namespace hardwire::cpu::detail
