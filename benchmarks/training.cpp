@@ -53,7 +53,7 @@ void training(benchmark::State& state) {
   constexpr hw::recipe how = hw::recipe_of<Model>;
   hw::generator random{1};
   hw::coded_rows const rows = random_rows(Model::topology, random);
-  auto order = hw::train::learner::in_order(rows.rows());
+  auto order = hw::in_order(rows.rows());
   random.shuffle(order);
   Student student(Model::topology, rows, how, random);
   // The start of a longer run, so that ULEEN is timed with none of its filters pruned.
@@ -72,7 +72,7 @@ void one_pass(benchmark::State& state) {
   tbb::global_control const one_thread(tbb::global_control::max_allowed_parallelism, 1);
   hw::generator random{1};
   hw::coded_rows const rows = random_rows(Model::topology, random);
-  auto const order = hw::train::learner::in_order(rows.rows());
+  auto const order = hw::in_order(rows.rows());
   for ([[maybe_unused]] auto iteration : state) {
     hw::train::filter_bank bank(Model::topology, random);
     hw::train::counting_filters counters(bank);

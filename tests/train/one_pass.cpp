@@ -17,7 +17,7 @@ TEST_CASE("counting filters raise only their smallest counters") {
   coded_rows const rows = testing::thermometer_rows(t, 300, generator{1});
   train::filter_bank bank(t, generator{2});
   train::counting_filters counters(bank);
-  counters.insert(rows, train::learner::in_order(rows.rows()));
+  counters.insert(rows, in_order(rows.rows()));
   counters.bleach(3);
   for (train::filter_table const& f : bank.tables()) {
     std::map<std::pair<std::uint32_t, std::size_t>, int> counts;
@@ -40,9 +40,9 @@ TEST_CASE("no small bleaching threshold validates better than the one found") {
   coded_rows const validation = testing::thermometer_rows(t, 200, generator{2});
   train::filter_bank bank(t, generator{GENERATE(1U, 2U)});
   train::counting_filters counters(bank);
-  counters.insert(rows, train::learner::in_order(rows.rows()));
+  counters.insert(rows, in_order(rows.rows()));
   std::uint32_t const best =
-      counters.best_threshold(validation, train::learner::in_order(validation.rows())).threshold;
+      counters.best_threshold(validation, in_order(validation.rows())).threshold;
   CHECK(best > 1);
   counters.bleach(best);
   double const accuracy = bank.accuracy(validation);
@@ -71,7 +71,7 @@ TEST_CASE("dealt wiring uses each bit once, and gives each filter one of the liv
                         .labels = {0, 1}};
   train::filter_bank const bank(t, generator{GENERATE(1U, 2U)}, train::bit_variety(rows, 1));
   std::span const wiring = bank.weights().wiring;
-  CHECK(std::ranges::is_permutation(wiring, train::learner::in_order(11)));
+  CHECK(std::ranges::is_permutation(wiring, in_order(11)));
   for (train::filter_table const& f : bank.tables())
     CHECK(std::ranges::count_if(wiring.subspan(f.first_pin, f.inputs),
                                 [](std::uint32_t bit) { return bit < 3; }) == 1);

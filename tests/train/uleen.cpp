@@ -58,7 +58,7 @@ TEST_CASE("ULEEN's gradients equal the finite differences of each submodel's own
                                generator{2});
   train::uleen_state base = student.state();
   train::filter_bank const bank = student.bank();
-  float const loss = student.step(train::learner::in_order(128), 0, 0, 100);
+  float const loss = student.step(in_order(128), 0, 0, 100);
   // After one step, Adam's mean is a tenth of the gradient.
   std::vector<float> const mean = student.state().mean;
   train::uleen_state moved = base;
@@ -118,7 +118,7 @@ TEST_CASE("pruning takes the filters that tell least about the classes") {
   // Features 1 and 2 follow the label; the others are constant.
   coded_rows const rows{
       .inputs = 4, .codes = {0, 0, 0, 1, 0, 0, 0, 1, 0, 1, 1, 1}, .labels = {0, 0, 1}};
-  auto const uses = train::measure_use(bank, rows, train::learner::in_order(3));
+  auto const uses = train::measure_use(bank, rows, in_order(3));
   std::set<std::uint32_t> features;
   for (std::size_t const table : train::least_useful(bank.tables(), uses, 0.6F))
     features.insert(bank.weights().wiring[table]);

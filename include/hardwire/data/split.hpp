@@ -21,11 +21,14 @@ namespace hardwire {
 /// Some rows of a data set, by index.
 using row_list = std::vector<std::uint32_t>;
 
-inline row_list all_rows(dataset const& data) {
-  row_list rows(data.rows());
+/// From 0 to one less than `count`.
+inline row_list in_order(std::size_t count) {
+  row_list rows(count);
   std::iota(rows.begin(), rows.end(), 0U);
   return rows;
 }
+
+inline row_list all_rows(dataset const& data) { return in_order(data.rows()); }
 
 /// Equal for rows of equal features. Missing cells are equal to one another, as are 0 and -0.
 inline std::uint64_t row_hash(std::span<float const> row) {

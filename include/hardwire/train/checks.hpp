@@ -2,6 +2,7 @@
 
 #include <hardwire/circuit/error.hpp>
 #include <hardwire/data/dataset.hpp>
+#include <hardwire/data/split.hpp>
 #include <hardwire/model/recipe.hpp>
 #include <hardwire/model/topology.hpp>
 #include <hardwire/train/tile.hpp>
@@ -51,8 +52,7 @@ inline void check_recipe(topology const& t, recipe const& r) {
     throw error(
         "the recipe's cells and symmetries are only for an autoencoder of rows scaled by their "
         "sum");
-  std::vector<std::uint32_t> each(t.features);
-  std::iota(each.begin(), each.end(), 0U);
+  row_list each = in_order(t.features);
   for (auto rest = r.symmetries; !rest.empty(); rest = rest.subspan(t.features))
     if (rest.size() < t.features || !std::ranges::is_permutation(rest.first(t.features), each))
       throw error(

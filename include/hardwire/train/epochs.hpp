@@ -141,7 +141,7 @@ class epoch_loop {
   }
 
   float run_epoch(callbacks const& tell) {
-    auto order = sample_ ? sample_(random_.fork(epoch_)) : learner::in_order(rows_);
+    auto order = sample_ ? sample_(random_.fork(epoch_)) : in_order(rows_);
     if (!sample_) random_.fork(epoch_).shuffle(order);
     std::size_t const steps = (rows_ + batch_ - 1) / batch_;
     double loss = 0;

@@ -3,6 +3,7 @@
 #include <hardwire/circuit/random.hpp>
 #include <hardwire/data/accuracy.hpp>
 #include <hardwire/data/coded_rows.hpp>
+#include <hardwire/data/split.hpp>
 #include <hardwire/model/topology.hpp>
 #include <hardwire/model/weightless.hpp>
 #include <hardwire/model/weights.hpp>
@@ -79,8 +80,7 @@ class filter_bank {
                              std::min(classes_per_table, classes_ - c),
                              weights_.wiring.size() + f * shape.inputs, first,
                              first + layout.table(f, c / classes_per_table)});
-      std::vector<std::uint32_t> bits(layout.bits);
-      std::iota(bits.begin(), bits.end(), 0U);
+      row_list bits = in_order(layout.bits);
       random.shuffle(bits);
       if (!variety.empty()) bits = deal(bits, variety, layout, random);
       weights_.wiring.insert(weights_.wiring.end(), bits.begin(), bits.end());
@@ -149,8 +149,7 @@ class filter_bank {
 
   /// The circuit's scores, row-major.
   std::vector<float> scores(coded_rows const& rows) const {
-    std::vector<std::uint32_t> order(rows.rows());
-    std::iota(order.begin(), order.end(), 0U);
+    row_list order = in_order(rows.rows());
     std::vector<float> all(rows.rows() * classes_);
     auto const bias = std::span(weights_.parameters).last(classes_);
     tbb::parallel_for(std::size_t{0}, order.size(), tile_rows, [&](std::size_t first) {

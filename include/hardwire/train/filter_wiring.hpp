@@ -2,6 +2,7 @@
 
 #include <hardwire/circuit/random.hpp>
 #include <hardwire/data/coded_rows.hpp>
+#include <hardwire/data/split.hpp>
 #include <hardwire/train/boosting.hpp>
 #include <hardwire/train/filter_bank.hpp>
 
@@ -22,8 +23,7 @@ class filter_wiring_search {
  public:
   filter_wiring_search(filter_bank& bank, coded_rows const& rows, generator random)
       : bank_(bank), classes_(bank.classes()), random_(random) {
-    std::vector<std::uint32_t> sample(rows.rows());
-    std::iota(sample.begin(), sample.end(), 0U);
+    row_list sample = in_order(rows.rows());
     if (!rows.weights.empty()) sample = draw_rows(rows.weights, random_.fork(0));
     random_.shuffle(sample);
     rows_ = std::min(sample.size(), max_rows);

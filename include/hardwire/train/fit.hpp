@@ -5,8 +5,6 @@
 #include <hardwire/data/accuracy.hpp>
 #include <hardwire/data/coded_rows.hpp>
 #include <hardwire/data/dataset.hpp>
-#include <hardwire/data/fit_encoder.hpp>
-#include <hardwire/data/fit_thermometer.hpp>
 #include <hardwire/data/split.hpp>
 #include <hardwire/model/lower.hpp>
 #include <hardwire/model/preparation.hpp>
@@ -18,14 +16,12 @@
 #include <hardwire/train/checks.hpp>
 #include <hardwire/train/cut.hpp>
 #include <hardwire/train/epochs.hpp>
+#include <hardwire/train/family.hpp>
 #include <hardwire/train/members.hpp>
 #include <hardwire/train/prepare_fit.hpp>
 #include <hardwire/train/refit.hpp>
 #include <hardwire/train/scores.hpp>
 #include <hardwire/train/targets.hpp>
-#include <hardwire/train/tree_encoder.hpp>
-#include <hardwire/train/tree_fit.hpp>
-#include <hardwire/train/weightless.hpp>
 
 #include <tbb/task_arena.h>
 #include <nlohmann/json.hpp>
@@ -112,15 +108,7 @@ inline std::string describe(topology const& t, fit_params const& params, row_spl
 }
 
 inline owned_encoder encoder_for(topology const& t, recipe const& how, subset const& training) {
-  if (t.is_tree())
-    return fit_angles(training.data, training.rows, t.feature_bits, how.angles,
-                      how.arc == 0 ? default_arc(t) : how.arc);
-  if (t.is_weightless())
-    return fit_thermometer(training.data, training.rows,
-                           {t.weightless.thresholds, t.weightless.spacing, how.image_width != 0,
-                            how.moves_idle_thresholds});
-  if (t.rebuilds_shares()) return share_encoder(t.features, t.feature_bits, t.scaling);
-  return fit_encoder(training.data, training.rows, t.feature_bits, t.scaling);
+  return with_family(t, [&](auto family) { return encoder_for(family, how, training); });
 }
 
 /// Rows that have other numbers for their categories are first brought to the model's.
@@ -205,9 +193,8 @@ inline fitted fit_rows(topology const& t, subset const& given, subset const& tes
     check_cut_rows(coded.validation.rows() - positives, positives, *params.false_positive_rate);
   }
   training_job const job{t, coded, params.recipe, random, params.resume_from, tell};
-  trained_network trained = t.is_tree()         ? train_tree(job, model)
-                            : t.is_weightless() ? train_weightless(job)
-                                                : train_members(job);
+  trained_network trained =
+      with_family(t, [&](auto family) { return train_family(family, job, model); });
   result.curves = std::move(trained.curves);
   result.weights = std::move(trained.weights);
   model.core = lower(t, result.weights.view());

@@ -3,6 +3,7 @@
 #include <hardwire/circuit/random.hpp>
 #include <hardwire/data/accuracy.hpp>
 #include <hardwire/data/coded_rows.hpp>
+#include <hardwire/data/split.hpp>
 #include <hardwire/model/recipe.hpp>
 #include <hardwire/model/topology.hpp>
 #include <hardwire/model/weights.hpp>
@@ -69,12 +70,6 @@ class learner {
       std::ranges::copy(fixed_decoder, head_parameters());
     random.fork(2).shuffle(calibration_rows_);
     calibration_rows_.resize(std::min(calibration_rows_.size(), 64 * tile_rows));
-  }
-
-  static std::vector<std::uint32_t> in_order(std::size_t rows) {
-    std::vector<std::uint32_t> order(rows);
-    std::iota(order.begin(), order.end(), 0U);
-    return order;
   }
 
   /// All that changes in training.

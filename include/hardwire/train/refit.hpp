@@ -27,7 +27,7 @@ inline std::vector<float> refit_decoder(decoder_head const& head, std::span<floa
   decoder_workspace work = head.make_workspace();
   std::vector<tile<float>> scores(outputs.size() / rows.rows());
   auto unused = scores;
-  auto order = learner::in_order(rows.rows());
+  auto order = in_order(rows.rows());
   std::size_t const per_epoch = (order.size() + tile_rows - 1) / tile_rows;
   std::size_t const steps = per_epoch * (epochs_for(how, order.size()) / 10 + 1);
   for (std::size_t step = 0; step < steps; ++step) {

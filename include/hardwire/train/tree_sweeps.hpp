@@ -95,7 +95,7 @@ class tree_learner {
   /// From the leaves up, each node keeps the principal axes of its products. The root starts by
   /// giving every row about its classes' shares.
   void initialise(generator random) {
-    auto order = learner::in_order(rows_.rows());
+    auto order = in_order(rows_.rows());
     random.shuffle(order);
     auto [vectors, loss] = draw(order, 0);
     for (std::size_t n = 0; n < tree_.nodes.size(); ++n) {

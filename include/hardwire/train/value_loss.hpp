@@ -1,5 +1,6 @@
 #pragma once
 
+#include <hardwire/data/split.hpp>
 #include <hardwire/model/recipe.hpp>
 #include <hardwire/train/tile.hpp>
 
@@ -27,8 +28,7 @@ class value_loss {
       auto const along = [&](std::uint32_t cell) {
         return cells[cell].x * std::cos(angle) + cells[cell].y * std::sin(angle);
       };
-      std::vector<std::uint32_t> order(width);
-      std::iota(order.begin(), order.end(), 0U);
+      row_list order = in_order(width);
       std::ranges::stable_sort(order, {}, along);
       for (std::size_t i = 0; i < width; ++i)
         stops_.push_back({order[i], along(order[std::min(i + 1, width - 1)]) - along(order[i])});

@@ -29,9 +29,8 @@ inline constexpr std::uint64_t max_uleen_bits = std::uint64_t{1} << 28;
 inline bleaching count_and_bleach(training_job const& job, filter_bank& bank) {
   coded_rows const& rows = job.rows.training;
   coded_rows const& validation = job.rows.validation;
-  std::vector<std::uint32_t> order = rows.weights.empty()
-                                         ? learner::in_order(rows.rows())
-                                         : draw_rows(rows.weights, job.random.fork(2));
+  std::vector<std::uint32_t> order =
+      rows.weights.empty() ? in_order(rows.rows()) : draw_rows(rows.weights, job.random.fork(2));
   job.random.fork(3).shuffle(order);
   bool const bleaches = job.shape.weightless.method != weightless_method::bloom_wisard;
   std::vector<std::uint32_t> late;
@@ -59,7 +58,7 @@ inline bleaching count_and_bleach(training_job const& job, filter_bank& bank) {
     chosen = counters.best_threshold(rows, each_once);
     counters.insert(rows, late);
   } else if (bleaches) {
-    chosen = counters.best_threshold(validation, learner::in_order(validation.rows()));
+    chosen = counters.best_threshold(validation, in_order(validation.rows()));
   }
   counters.bleach(chosen.threshold);
   return chosen;
