@@ -45,7 +45,7 @@ struct contraction {
   std::uint64_t const* weights;
 
   constexpr contraction(circuit const& c, field const& f)
-      : x(c.operands_of(f).first(c.words[f.first_word])),
+      : x(c.operands_of(f).first(static_cast<std::size_t>(c.words[f.first_word]))),
         y(c.operands_of(f).subspan(x.size())),
         shift(c.words[f.first_word + 1]),
         weights(c.words.data() + f.first_word + header_words) {}

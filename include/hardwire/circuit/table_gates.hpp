@@ -77,7 +77,8 @@ class table_synthesiser {
 
   /// The entry that holds this node, or the free one where it belongs.
   constexpr memo_entry* find(std::uint64_t key, std::uint32_t level) {
-    std::size_t at = ((key + level) * 0x9e3779b97f4a7c15 >> 40) % memo_.count;
+    std::size_t at =
+        static_cast<std::size_t>((key + level) * 0x9e3779b97f4a7c15 >> 40) % memo_.count;
     memo_entry* entry = memo_.items + at;
     while (entry->generation == generation_ && (entry->key != key || entry->level != level))
       entry = memo_.items + ++at % memo_.count;

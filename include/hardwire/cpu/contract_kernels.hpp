@@ -78,7 +78,7 @@ inline void contract_row(std::int32_t const* operands, std::size_t count,
   std::int32_t products[max_bond * max_bond];
   std::size_t terms = 0;
   for (std::size_t j = 0; j < words[0]; ++j)
-    for (std::size_t k = words[0]; k < count; ++k)
+    for (auto k = static_cast<std::size_t>(words[0]); k < count; ++k)
       products[terms++] = static_cast<std::int32_t>(half_product(operands[j], operands[k], format));
   for (std::size_t i = 0; i < outputs; ++i, words += contraction::header_words + terms) {
     std::int64_t sum = 0;

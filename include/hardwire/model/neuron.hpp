@@ -19,7 +19,7 @@ inline constexpr std::uint32_t accumulator_range_bits = 20;
 /// Integer parameters of one neuron of a layer.
 constexpr std::size_t parameter_count(layer_spec const& layer) {
   if (layer.neuron.kind == neuron_kind::polylut)
-    return detail::monomial_count(layer.fan_in, layer.neuron.degree);
+    return static_cast<std::size_t>(detail::monomial_count(layer.fan_in, layer.neuron.degree));
   if (layer.neuron.kind != neuron_kind::neuralut) return layer.fan_in + 1;
   std::size_t count = 0;
   for (std::uint32_t m = 0; m < layer.neuron.depth; ++m)

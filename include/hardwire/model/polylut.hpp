@@ -54,7 +54,7 @@ class polynomial_accumulator {
         degrees_(monomial_degrees(layer.fan_in, layer.neuron.degree)),
         coefficients_(degrees_.count) {
     for (std::uint32_t v = 0; v <= layer.fan_in; ++v)
-      first_[v + 1] = first_[v] + monomial_count(v, layer.neuron.degree);
+      first_[v + 1] = first_[v] + static_cast<std::size_t>(monomial_count(v, layer.neuron.degree));
   }
 
   constexpr void operator()(std::int32_t const* parameters, std::int64_t* sums) {

@@ -65,7 +65,7 @@ struct classifier<Input, Network> {
       [](tree const& shape, std::uint32_t below_root) {
         auto const listed =
             std::ranges::count_if(shape.bonds, [](std::uint32_t bond) { return bond != 0; });
-        return listed == 0 || (listed == below_root &&
+        return listed == 0 || (static_cast<std::uint32_t>(listed) == below_root &&
                                std::ranges::find(shape.bonds, 0U) == shape.bonds + below_root);
       }(Network::tree, index_bits(Input::features) - 1),
       "hardwire: a tree's .bonds must list every level below the root: one fewer than log2 of the "
