@@ -36,7 +36,7 @@ class Cores(ProgramCase):
     def test_a_specialised_model_keeps_its_rows_answers(self):
         rows = self.put("rows.csv", b"width,height,shape\n3,1,wide\n0,2,tall\n1,3,tall\n")
         out = self.folder / "special.npz"
-        self.run_program("specialise", MODEL, "--data", rows, "--test", rows, "--out", out)
+        self.run_program("specialise", MODEL, "--data", rows, "--test", self.data, "--out", out)
         answers = [self.run_program("predict", m, "--data", rows).stdout for m in (MODEL, out)]
         self.assertEqual(answers, ["wide\ntall\ntall\n"] * 2)
 

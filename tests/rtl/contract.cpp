@@ -130,7 +130,7 @@ TEST_CASE("Yosys finds as many multipliers as the schedule counts") {
     auto const params = way_to_build(seed);
     eda::work_folder const work;
     eda::run_yosys(work.path(), rtl::emit(built.view(), work.path(), params),
-                   "proc; check -assert; opt_clean; hierarchy");
+                   "hierarchy; proc; check -assert; opt_clean; hierarchy");
     auto const cells = nlohmann::json::parse(eda::read_text(work.path() / "cells.json"));
     CHECK(cells["design"]["num_cells_by_type"]["$mul"] ==
           timing_of(built.view(), params.contraction).multipliers);

@@ -43,7 +43,7 @@ TEST_CASE("every run writes the same bytes") {
     CHECK(eda::read_text(file) == eda::read_text(work.path() / "b" / file.path().filename()));
     ++files;
   }
-  CHECK(files == 5);
+  CHECK(files == 7);
 }
 
 TEST_CASE("users' names stay text") {

@@ -73,7 +73,7 @@ class design {
   }
 
   void check_yosys_reads() const {
-    CHECK(output_of("yosys", files(".v", {"-q", "-p", "proc; check -assert"})).empty());
+    CHECK(output_of("yosys", files(".v", {"-q", "-p", "hierarchy; proc; check -assert"})).empty());
   }
 
  private:
