@@ -23,11 +23,18 @@ SNIPPET = re.compile(r"(?:<!-- from (\S+) -->\n)?```cpp\n(.*?)```", re.DOTALL)
 
 
 def include_faults() -> Iterator[str]:
-    for header in sorted(ROOT.glob("include/hardwire/*/*.hpp")):
-        own = header.parent.name
+    for header in sorted(ROOT.glob("include/hardwire/*/**/*.hpp")):
+        own = header.relative_to(ROOT).parts[2]
         for folder in re.findall(r"#include <hardwire/(\w+)/", header.read_text()):
             if folder != own and folder not in MAY_INCLUDE[own]:
                 yield f"{header.relative_to(ROOT)}: {own}/ may not include {folder}/"
+
+
+def dispatch_faults() -> Iterator[str]:
+    """The program is compiled for any processor, so these would run at a fraction of its speed."""
+    for source in sorted(ROOT.glob("tools/hardwire/*.?pp")):
+        if re.search(r"(?<!`)cpu::(loaded|encode)\b", source.read_text()):
+            yield f"{source.relative_to(ROOT)}: use simd_engine and simd_encode from engine.hpp"
 
 
 def snippet_faults() -> Iterator[str]:
@@ -45,4 +52,4 @@ def snippet_faults() -> Iterator[str]:
 
 
 if __name__ == "__main__":
-    sys.exit("\n".join([*include_faults(), *snippet_faults()]) or None)
+    sys.exit("\n".join([*include_faults(), *dispatch_faults(), *snippet_faults()]) or None)

@@ -1,0 +1,26 @@
+# A user's project. tests/packaging/run builds copies of it outside the checkout.
+cmake_minimum_required(VERSION 3.22)
+project(consumer LANGUAGES CXX)
+
+if(URL)
+  include(FetchContent)
+  FetchContent_Declare(hardwire GIT_REPOSITORY ${URL} GIT_TAG main)
+  FetchContent_MakeAvailable(hardwire)
+else()
+  find_package(hardwire 0.2 CONFIG REQUIRED)
+endif()
+
+if(INFERENCE_ONLY)
+  if(TARGET hardwire::train OR TARGET hardwire::io OR TARGET hardwire::rtl)
+    message(FATAL_ERROR "a target exists whose libraries were not found")
+  endif()
+  add_executable(app app.cpp)
+  target_link_libraries(app PRIVATE hardwire::hardwire)
+  return()
+endif()
+
+hardwire_add_model(tiny HEADER tiny.hpp TYPE tiny)
+hardwire_add_search(tiny HEADER tiny.hpp GRID tiny_grid)
+if(NOT URL)
+  add_custom_target(version ALL COMMAND hardwire::program --version)
+endif()
