@@ -7,6 +7,7 @@
 #include <hardwire/circuit/decision.hpp>
 #include <hardwire/data/positive_class.hpp>
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -17,7 +18,7 @@
 // From labelled rows to a classifier's metrics, for `eval` and `compare`.
 namespace hardwire::tools {
 
-/// ROC curves keep every score of every row, and a confusion matrix is printed in full.
+/// Each ROC curve keeps a histogram, and a confusion matrix is printed in full.
 inline constexpr std::size_t max_detailed_classes = 256;
 
 template <class T>
@@ -33,14 +34,18 @@ inline void require_labels(saved_model const& model, dataset const& data, std::s
 }
 
 /// Says on standard error how many rows are of a class that the model never saw, and returns that.
+inline std::size_t report_unseen(std::size_t rows, std::span<std::string const> unseen_names) {
+  if (rows > 0)
+    fmt::print(stderr, "{} rows count as wrong: the model never saw their class, such as \"{}\"\n",
+               rows, printable(unseen_names[0]));
+  return rows;
+}
+
 inline std::size_t report_unseen(saved_model const& model, dataset const& data) {
   std::size_t const known = class_names_of(model).size();
-  auto const unseen =
-      std::ranges::count_if(data.labels, [&](auto label) { return label >= known; });
-  if (unseen > 0)
-    fmt::print(stderr, "{} rows count as wrong: the model never saw their class, such as \"{}\"\n",
-               unseen, printable(data.class_names[known]));
-  return static_cast<std::size_t>(unseen);
+  auto const rows = std::ranges::count_if(data.labels, [&](auto label) { return label >= known; });
+  if (rows == 0) return 0;
+  return report_unseen(static_cast<std::size_t>(rows), std::span(data.class_names).subspan(known));
 }
 
 /// The class that is named, else the one that the models record, else the usual one or the second.
@@ -60,23 +65,71 @@ inline std::uint32_t positive_of(std::span<saved_model const> models, std::strin
   return recorded.value_or(known.value_or(1));
 }
 
-inline analysis::classification classify_rows(saved_model const& model, dataset const& data,
-                                              std::uint32_t positive) {
-  circuit const scoring = scoring_circuit(model.core.view());
-  std::size_t const classes = scoring.outputs.size();
-  std::vector<std::int32_t> scores;
-  if (classes >= 2 && classes <= max_detailed_classes) {
-    simd_engine const engine(scoring);
-    scores.resize(data.rows() * classes);
-    std::size_t first = 0;
-    for_each_batch(model, data, [&](auto const& codes, std::size_t rows) {
-      require_ok(engine.evaluate(codes, std::span(scores).subspan(first, rows * classes)));
-      first += rows * classes;
+/// Counts a classifier's answers to labelled rows, given in any number of parts.
+class class_tally {
+ public:
+  explicit class_tally(saved_model const& model)
+      : model_(model),
+        outputs_(outputs_of(model.core.view())),
+        engine_(circuit_for_outputs()),
+        histograms_(outputs_.size() - 1) {}
+
+  void add(dataset const& data) {
+    std::size_t const classes = histograms_.size();
+    std::span<std::uint32_t const> rest = data.labels;
+    for_each_batch(model_, data, [&](auto const& codes, std::size_t rows) {
+      auto const labels = rest.first(rows);
+      rest = rest.subspan(rows);
+      std::vector<std::int32_t> outputs(rows * outputs_.size());
+      require_ok(engine_.evaluate(codes, outputs));
+      std::vector<std::int32_t> scores(rows * classes);
+      for (std::size_t row = 0; row < rows; ++row) {
+        std::int32_t const* const own = &outputs[row * outputs_.size()];
+        std::copy_n(own, classes, scores.data() + row * classes);
+        confusion_.add(labels[row], static_cast<std::uint32_t>(own[classes]));
+      }
+      if (classes == 0) return;
+      class_margins const margins(scores, classes);
+      for (std::uint32_t k = 0; k < classes; ++k) histograms_[k].add(margins, labels, k);
     });
   }
-  auto measured = analysis::classification_of(predict_rows(model, data), scores, data.labels);
-  measured.positive = positive;
-  return measured;
+
+  analysis::classification measured(std::uint32_t positive) const {
+    analysis::classification result{confusion_, {}, positive};
+    result.curves.reserve(histograms_.size());
+    for (margin_histogram const& histogram : histograms_)
+      result.curves.push_back(histogram.curve());
+    return result;
+  }
+
+ private:
+  /// The scores that curves are drawn from, if any, and then the class: one pass gives both.
+  static std::vector<std::uint32_t> outputs_of(circuit const& c) {
+    auto scores = decision_rule_of(c).scores;
+    if (scores.size() < 2 || scores.size() > max_detailed_classes) scores = {};
+    std::vector<std::uint32_t> outputs(scores.begin(), scores.end());
+    outputs.push_back(c.decision);
+    return outputs;
+  }
+
+  circuit circuit_for_outputs() const {
+    circuit c = model_.core.view();
+    c.outputs = outputs_;
+    return c;
+  }
+
+  saved_model const& model_;
+  std::vector<std::uint32_t> outputs_;
+  simd_engine engine_;
+  confusion_matrix confusion_;
+  std::vector<margin_histogram> histograms_;
+};
+
+inline analysis::classification classify_rows(saved_model const& model, dataset const& data,
+                                              std::uint32_t positive) {
+  class_tally counts(model);
+  counts.add(data);
+  return counts.measured(positive);
 }
 
 inline void require_scores(saved_model const& model) {

@@ -28,8 +28,8 @@ struct eval_options {
   bool json = false;
 };
 
-dataset rows_to_score(saved_model const& model, eval_options const& options) {
-  if (!options.held_out) return read_rows_for(model, options.data);
+/// Which rows were held out depends on the whole file, so this alone reads it into memory.
+dataset held_out_rows(saved_model const& model, eval_options const& options) {
   auto const split = io::recorded_split(model, options.data);
   if (!split)
     throw error(options.data +
@@ -43,9 +43,23 @@ dataset rows_to_score(saved_model const& model, eval_options const& options) {
   return std::move(*rows);
 }
 
-void remark_on_training_rows(figures& all, saved_model const& model, dataset const& data,
+/// Visits the rows to score, and returns whether they include training rows.
+std::optional<bool> for_each_scored(saved_model const& model, eval_options const& options,
+                                    row_visitor const& visit) {
+  io::training_row_watch watch(model);
+  row_visitor const watched = [&](dataset const& rows) {
+    visit(rows);
+    watch.add(rows);
+  };
+  if (options.held_out)
+    watched(held_out_rows(model, options));
+  else
+    stream_rows_for(model, options.data, {}, watched);
+  return watch.verdict();
+}
+
+void remark_on_training_rows(figures& all, std::optional<bool> includes,
                              eval_options const& options) {
-  auto const includes = io::includes_training_rows(model, data);
   if (includes.value_or(false))
     fmt::print(stderr,
                "{} includes rows that the model was trained on, so these figures flatter it; "
@@ -69,24 +83,30 @@ void score_values(saved_model const& model, eval_options const& options) {
     throw error("the model gives values, not a class; leave out --positive");
   std::optional<earth_mover> distance;
   if (options.positions) distance = earth_mover_for(model, *options.positions);
-  dataset const data = rows_to_score(model, options);
-  std::vector<float> const& truth = model.decoder.rebuilds_input ? data.values : data.targets;
-  if (truth.empty())
-    throw error(
-        fmt::format("{}: there are no targets, such as a column \"{}\", to score against; add "
-                    "them, or use predict",
-                    options.data, printable(value_names_of(model)[0])));
-
-  std::vector<float> predicted;
-  predicted.reserve(truth.size());
-  for_each_values(model, data, [&](std::span<float const> values) {
-    predicted.insert(predicted.end(), values.begin(), values.end());
+  simd_engine const engine(model.core.view());
+  std::size_t const width = decoded_width(model.decoder);
+  regression_sums sums(width);
+  std::size_t samples = 0;
+  double distances = 0;
+  auto const includes = for_each_scored(model, options, [&](dataset const& rows) {
+    std::span<float const> truth = model.decoder.rebuilds_input ? rows.values : rows.targets;
+    if (truth.empty())
+      throw error(
+          fmt::format("{}: there are no targets, such as a column \"{}\", to score against; add "
+                      "them, or use predict",
+                      options.data, printable(value_names_of(model)[0])));
+    samples += rows.rows();
+    for_each_values(model, engine, rows, [&](std::span<float const> values) {
+      sums.add(values, truth.first(values.size()));
+      for (std::size_t first = 0; distance && first < values.size(); first += width)
+        distances += (*distance)(truth.subspan(first, width), values.subspan(first, width));
+      truth = truth.subspan(values.size());
+    });
   });
-  auto const errors = regression_errors(predicted, truth, decoded_width(model.decoder));
-  figures all{
-      {"samples", data.rows()}, {"rmse", errors.rmse}, {"mae", errors.mae}, {"r2", errors.r2}};
-  if (distance) all["emd"] = mean_emd(*distance, truth, predicted);
-  remark_on_training_rows(all, model, data, options);
+  regression_stats const errors = sums.errors();
+  figures all{{"samples", samples}, {"rmse", errors.rmse}, {"mae", errors.mae}, {"r2", errors.r2}};
+  if (distance) all["emd"] = distances / static_cast<double>(samples);
+  remark_on_training_rows(all, includes, options);
   print_figures(all, options.json);
 }
 
@@ -127,37 +147,46 @@ void score_classes(saved_model const& model, eval_options const& options) {
   if (options.positions)
     throw error("the model gives a class, not values on cells; leave out --positions");
   std::uint32_t const positive = positive_of({&model, 1}, options.positive);
-  dataset const data = rows_to_score(model, options);
-  require_labels(model, data, options.data);
   std::vector<std::string> const known = class_names_of(model);
-  auto const measured = classify_rows(model, data, positive);
+  std::vector<std::string> names;
+  class_tally answers(model);
+  auto const includes = for_each_scored(model, options, [&](dataset const& rows) {
+    require_labels(model, rows, options.data);
+    if (rows.class_names.size() != names.size()) names = rows.class_names;
+    answers.add(rows);
+  });
+  auto const measured = answers.measured(positive);
+  std::size_t unseen = 0;
+  for (std::size_t k = known.size(); k < names.size(); ++k)
+    unseen += measured.confusion.of_class(k).samples;
   if (!options.roc.empty())
     write_file(options.roc, plot::svg(analysis::roc_chart(measured, known, model.name)));
 
   tally const total = measured.confusion.total();
-  figures all{{"samples", total.samples},
-              {"accuracy", total.accuracy()},
-              {"correct", total.correct},
-              {"unseen", report_unseen(model, data)}};
-  remark_on_training_rows(all, model, data, options);
+  figures all{
+      {"samples", total.samples},
+      {"accuracy", total.accuracy()},
+      {"correct", total.correct},
+      {"unseen",
+       report_unseen(unseen, std::span(names).subspan(std::min(known.size(), names.size())))}};
+  remark_on_training_rows(all, includes, options);
   add_scores(all["macro"], measured.confusion.macro());
   all["roc_area"] = or_null(measured.roc_area());
   if (known.size() == 2) {
     all["positive_class"] = known[positive];
     all["false_positive_rate"] = or_null(measured.false_positive_rate());
   }
-  for (std::size_t k = 0; k < data.class_names.size(); ++k) {
+  for (std::size_t k = 0; k < names.size(); ++k) {
     class_counts const counts = measured.confusion.of_class(k);
-    figures one{{"name", data.class_names[k]}, {"samples", counts.samples}};
+    figures one{{"name", names[k]}, {"samples", counts.samples}};
     add_scores(one, counts.scores());
     one["roc_area"] = k < measured.curves.size() ? or_null(measured.curves[k].area()) : figures();
     all["classes"].push_back(one);
   }
-  figures const matrix =
-      confusion_figures(measured.confusion, data.class_names.size(), known.size());
+  figures const matrix = confusion_figures(measured.confusion, names.size(), known.size());
   if (options.json) all["confusion"] = matrix;
   print_figures(all, options.json);
-  if (!options.json) print_confusion(matrix, data.class_names);
+  if (!options.json) print_confusion(matrix, names);
 }
 
 void run_eval(eval_options const& options) {

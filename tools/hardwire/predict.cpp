@@ -1,4 +1,5 @@
 #include "commands.hpp"
+#include "held_output.hpp"
 #include "predict_rows.hpp"
 #include "text_cells.hpp"
 
@@ -18,54 +19,74 @@ struct predict_options {
   bool scores = false;
 };
 
-void print_classes(saved_model const& model, dataset const& data) {
-  std::vector<std::string> const names = class_names_of(model);
-  for (std::uint32_t const index : predict_rows(model, data)) fmt::print("{}\n", names[index]);
+void for_each_unlabelled(saved_model const& model, std::string const& path,
+                         row_visitor const& visit) {
+  stream_rows_for(model, path, {.unlabelled = true}, visit);
 }
 
-void print_scores(saved_model const& model, dataset const& data) {
+void hold_classes(held_output& out, saved_model const& model, std::string const& path) {
+  require_decision(model);
+  std::vector<std::string> const names = class_names_of(model);
+  simd_engine const engine(model.core.view());
+  for_each_unlabelled(model, path, [&](dataset const& rows) {
+    for (std::uint32_t const index : predict_rows(model, engine, rows)) out.add_line(names[index]);
+  });
+}
+
+void hold_scores(held_output& out, saved_model const& model, std::string const& path) {
   circuit const c = model.core.view();
   if (std::ranges::count(c.outputs, c.decision) == std::ssize(c.outputs))
     throw error("the model has no output but its class; leave out --scores");
+  simd_engine const engine(c);
   std::vector<std::int32_t> scores;
-  for_each_outputs(model, data, [&](std::span<std::int32_t const> outputs) {
-    for (std::size_t first = 0; first < outputs.size(); first += c.outputs.size()) {
-      scores.clear();
-      for (std::size_t i = 0; i < c.outputs.size(); ++i)
-        if (c.outputs[i] != c.decision) scores.push_back(outputs[first + i]);
-      fmt::print("{}\n", fmt::join(scores, ","));
-    }
+  for_each_unlabelled(model, path, [&](dataset const& rows) {
+    for_each_outputs(model, engine, rows, [&](std::span<std::int32_t const> outputs) {
+      for (std::size_t first = 0; first < outputs.size(); first += c.outputs.size()) {
+        scores.clear();
+        for (std::size_t i = 0; i < c.outputs.size(); ++i)
+          if (c.outputs[i] != c.decision) scores.push_back(outputs[first + i]);
+        out.add_line(fmt::format("{}", fmt::join(scores, ",")));
+      }
+    });
   });
 }
 
-void print_values(saved_model const& model, dataset const& data) {
+void hold_values(held_output& out, saved_model const& model, std::string const& path) {
   std::vector<std::string> names = value_names_of(model);
   std::ranges::transform(names, names.begin(), csv_cell);
-  fmt::print("{}\n", fmt::join(names, ","));
-  for_each_values(model, data, [&](std::span<float const> values) {
-    for (std::size_t first = 0; first < values.size(); first += names.size())
-      fmt::print("{}\n", fmt::join(values.subspan(first, names.size()), ","));
+  out.add_line(fmt::format("{}", fmt::join(names, ",")));
+  simd_engine const engine(model.core.view());
+  for_each_unlabelled(model, path, [&](dataset const& rows) {
+    for_each_values(model, engine, rows, [&](std::span<float const> values) {
+      for (std::size_t first = 0; first < values.size(); first += names.size())
+        out.add_line(fmt::format("{}", fmt::join(values.subspan(first, names.size()), ",")));
+    });
   });
 }
 
-void print_words(circuit const& c, std::vector<std::uint16_t> const& codes) {
-  std::size_t const rows = codes.size() / c.inputs;
-  std::vector<std::int32_t> outputs(rows * c.outputs.size());
+void hold_words(held_output& out, circuit const& c, std::string const& path) {
   simd_engine const engine(c);
-  require_ok(engine.evaluate(codes, outputs));
-  for (std::size_t row = 0; row < rows; ++row)
-    fmt::print("{}\n", pack_outputs(c, &outputs[row * c.outputs.size()]));
+  std::vector<std::int32_t> outputs;
+  io::for_each_input_words(path, c, [&](std::span<std::uint16_t const> codes) {
+    std::size_t const rows = codes.size() / c.inputs;
+    outputs.resize(rows * c.outputs.size());
+    require_ok(engine.evaluate(codes, outputs));
+    for (std::size_t row = 0; row < rows; ++row)
+      out.add_line(pack_outputs(c, &outputs[row * c.outputs.size()]));
+  });
 }
 
 void run_predict(predict_options const& options) {
   if (options.data.empty() && options.hex.empty()) throw CLI::RequiredError("--data or --hex");
   saved_model const model = io::load(options.model);
+  held_output out;
   if (!options.hex.empty())
-    return print_words(model.core.view(), io::read_input_words(options.hex, model.core.view()));
-  if (!options.scores && !gives_values(model)) require_decision(model);
-  dataset const data = read_rows_for(model, options.data, {.unlabelled = true});
-  if (options.scores) return print_scores(model, data);
-  (gives_values(model) ? print_values : print_classes)(model, data);
+    hold_words(out, model.core.view(), options.hex);
+  else if (options.scores)
+    hold_scores(out, model, options.data);
+  else
+    (gives_values(model) ? hold_values : hold_classes)(out, model, options.data);
+  out.print();
 }
 
 }  // namespace

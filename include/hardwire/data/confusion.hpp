@@ -40,16 +40,18 @@ struct class_counts {
 /// Rows counted by true and by predicted class. It is sparse, since classes can be many.
 class confusion_matrix {
  public:
+  confusion_matrix() = default;
   confusion_matrix(std::span<std::uint32_t const> predicted,
                    std::span<std::uint32_t const> labels) {
-    for (std::size_t row = 0; row < labels.size(); ++row) ++cells_[{labels[row], predicted[row]}];
-    for (auto const& [cell, rows] : cells_) {
-      auto const [truth, given] = cell;
-      classes_.resize(std::max(classes_.size(), std::size_t{std::max(truth, given)} + 1));
-      classes_[truth].samples += rows;
-      classes_[given].predicted += rows;
-      if (truth == given) classes_[truth].correct = rows;
-    }
+    for (std::size_t row = 0; row < labels.size(); ++row) add(labels[row], predicted[row]);
+  }
+
+  void add(std::uint32_t truth, std::uint32_t given) {
+    ++cells_[{truth, given}];
+    classes_.resize(std::max(classes_.size(), std::size_t{std::max(truth, given)} + 1));
+    ++classes_[truth].samples;
+    ++classes_[given].predicted;
+    if (truth == given) ++classes_[truth].correct;
   }
 
   std::size_t count(std::uint32_t truth, std::uint32_t predicted) const {

@@ -5,6 +5,7 @@
 #include <hardwire/data/split.hpp>
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
@@ -52,21 +53,23 @@ inline bool numbers_rows(dataset const& data, std::size_t column,
 /// The first of the rows that are alike in the given features and the answer. Columns are judged
 /// on these, since a copy of a row is no further evidence.
 inline row_list distinct_rows(dataset const& data, std::span<std::size_t const> features) {
-  std::vector<std::pair<std::uint64_t, std::uint32_t>> keyed;
-  keyed.reserve(data.rows());
+  std::vector<std::uint64_t> keys(data.rows());
   std::vector<float> cells(features.size());
   for (std::uint32_t r = 0; r < data.rows(); ++r) {
     for (std::size_t i = 0; i < cells.size(); ++i) cells[i] = data.row(r)[features[i]];
     std::uint64_t const answer = !data.labels.empty()   ? data.labels[r]
                                  : data.targets.empty() ? 0
                                                         : row_hash(data.targets_of(r));
-    keyed.emplace_back(generator{row_hash(cells)}.fork(answer).next(), r);
+    keys[r] = std::max<std::uint64_t>(1, generator{row_hash(cells)}.fork(answer).next());
   }
-  std::ranges::sort(keyed);
+  // Open addressing, with 0 for a free slot: sorting the keys took as long as parsing the file.
+  std::vector<std::uint64_t> seen(std::bit_ceil(2 * keys.size()));
   row_list rows;
-  for (std::size_t i = 0; i < keyed.size(); ++i)
-    if (i == 0 || keyed[i].first != keyed[i - 1].first) rows.push_back(keyed[i].second);
-  std::ranges::sort(rows);
+  for (std::uint32_t r = 0; r < keys.size(); ++r) {
+    std::size_t slot = keys[r] & (seen.size() - 1);
+    while (seen[slot] != 0 && seen[slot] != keys[r]) slot = (slot + 1) & (seen.size() - 1);
+    if (std::exchange(seen[slot], keys[r]) == 0) rows.push_back(r);
+  }
   return rows;
 }
 
@@ -132,6 +135,21 @@ inline value_rule best_rule(dataset const& data, std::size_t column,
   return rule;
 }
 
+/// The rows that have about the least sixteenth of a column's values, going by a sample.
+inline row_list lowest_rows(dataset const& data, std::size_t column,
+                            std::span<std::uint32_t const> among, row_list const& sample) {
+  std::vector<float> values;
+  for (std::uint32_t const row : sample)
+    if (!std::isnan(data.row(row)[column])) values.push_back(data.row(row)[column]);
+  if (values.empty()) return {};
+  auto const bound = values.begin() + std::ssize(values) / 16;
+  std::ranges::nth_element(values, bound);
+  row_list rows;
+  for (std::uint32_t const row : among)
+    if (data.row(row)[column] <= *bound) rows.push_back(row);
+  return rows;
+}
+
 inline bool copies_a_target(dataset const& data, std::size_t column) {
   for (std::size_t t = 0; t < data.target_names.size() && data.rows() >= 20; ++t) {
     std::size_t r = 0;
@@ -154,6 +172,12 @@ inline telling tells_classes(dataset const& data, std::size_t column,
   row_list part;
   for (std::size_t r = 0; r < rows; r += 16) part.push_back(among[r]);
   if (best_rule(data, column, part).errors > allowed) return telling::no;
+
+  // So are the changes within a range of values, which clear measurements that seldom repeat.
+  if (!data.categories.contains(column)) {
+    auto const low = best_rule(data, column, lowest_rows(data, column, among, part));
+    if (low.errors + low.changes >= allowed + sizes.size()) return telling::no;
+  }
 
   auto const rule = best_rule(data, column, among);
   if (rule.errors > allowed) return telling::no;

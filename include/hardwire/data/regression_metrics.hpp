@@ -20,36 +20,53 @@ struct regression_stats {
   double r2 = 0;
 };
 
-/// Scores row-major predictions of `width` values a row. Cells whose truth is missing (NaN) are
-/// left out.
-inline regression_stats regression_errors(std::span<float const> predicted,
-                                          std::span<float const> truth, std::size_t width) {
-  if (width == 0 || predicted.size() != truth.size() || truth.size() % width != 0)
-    throw error("the predictions and the truth must be whole rows, and as many of each");
-  std::vector<double> counts(width);
-  std::vector<double> means(width);
-  double cells = 0;
-  double squared = 0;
-  double absolute = 0;
-  double spread = 0;
-  for (std::size_t first = 0; first < truth.size(); first += width) {
-    for (std::size_t c = 0; c < width; ++c) {
-      if (is_nan(truth[first + c])) continue;
-      double const value = truth[first + c];
-      double const miss = predicted[first + c] - value;
-      ++cells;
-      squared += miss * miss;
-      absolute += std::abs(miss);
-      // Welford's update, which a large offset does not upset.
-      double const step = value - means[c];
-      means[c] += step / ++counts[c];
-      spread += step * (value - means[c]);
+/// Scores row-major predictions of `width` values a row, as they come. Cells whose truth is missing
+/// (NaN) are left out.
+class regression_sums {
+ public:
+  explicit regression_sums(std::size_t width) : counts_(width), means_(width) {}
+
+  void add(std::span<float const> predicted, std::span<float const> truth) {
+    std::size_t const width = means_.size();
+    if (width == 0 || predicted.size() != truth.size() || truth.size() % width != 0)
+      throw error("the predictions and the truth must be whole rows, and as many of each");
+    for (std::size_t first = 0; first < truth.size(); first += width) {
+      for (std::size_t c = 0; c < width; ++c) {
+        if (is_nan(truth[first + c])) continue;
+        double const value = truth[first + c];
+        double const miss = predicted[first + c] - value;
+        ++cells_;
+        squared_ += miss * miss;
+        absolute_ += std::abs(miss);
+        // Welford's update, which a large offset does not upset.
+        double const step = value - means_[c];
+        means_[c] += step / ++counts_[c];
+        spread_ += step * (value - means_[c]);
+      }
     }
   }
-  constexpr double nothing = std::numeric_limits<double>::quiet_NaN();
-  if (cells == 0) return {nothing, nothing, nothing};
-  return {std::sqrt(squared / cells), absolute / cells,
-          spread > 0 ? 1 - squared / spread : nothing};
+
+  regression_stats errors() const {
+    constexpr double nothing = std::numeric_limits<double>::quiet_NaN();
+    if (cells_ == 0) return {nothing, nothing, nothing};
+    return {std::sqrt(squared_ / cells_), absolute_ / cells_,
+            spread_ > 0 ? 1 - squared_ / spread_ : nothing};
+  }
+
+ private:
+  std::vector<double> counts_;
+  std::vector<double> means_;
+  double cells_ = 0;
+  double squared_ = 0;
+  double absolute_ = 0;
+  double spread_ = 0;
+};
+
+inline regression_stats regression_errors(std::span<float const> predicted,
+                                          std::span<float const> truth, std::size_t width) {
+  regression_sums sums(width);
+  sums.add(predicted, truth);
+  return sums.errors();
 }
 
 }  // namespace hardwire

@@ -1,12 +1,14 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <limits>
 #include <optional>
 #include <span>
+#include <unordered_map>
 #include <utility>
 #include <vector>
 
@@ -75,20 +77,37 @@ class class_margins {
   std::vector<best> best_;
 };
 
+/// Rows counted by their margin for one class, which is all that its curve needs.
+class margin_histogram {
+ public:
+  void add(class_margins const& margins, std::span<std::uint32_t const> labels,
+           std::uint32_t positive) {
+    for (std::size_t row = 0; row < labels.size(); ++row)
+      ++rows_[margins(row, positive)][labels[row] == positive ? 1 : 0];
+  }
+
+  roc_curve curve() const {
+    roc_curve curve;
+    curve.points.reserve(rows_.size() + 1);
+    for (auto const& [margin, rows] : rows_) curve.points.push_back({margin, rows[0], rows[1]});
+    std::ranges::sort(curve.points, std::greater{}, &roc_point::cut);
+    for (std::size_t i = 1; i < curve.points.size(); ++i) {
+      curve.points[i].false_positives += curve.points[i - 1].false_positives;
+      curve.points[i].true_positives += curve.points[i - 1].true_positives;
+    }
+    return curve;
+  }
+
+ private:
+  std::unordered_map<std::int64_t, std::array<std::size_t, 2>> rows_;
+};
+
 /// The curve of one class against the rest.
 inline roc_curve roc_of(class_margins const& margins, std::span<std::uint32_t const> labels,
                         std::uint32_t positive) {
-  std::vector<std::pair<std::int64_t, bool>> ranked(labels.size());
-  for (std::size_t row = 0; row < labels.size(); ++row)
-    ranked[row] = {margins(row, positive), labels[row] == positive};
-  std::ranges::sort(ranked, std::greater{});
-  roc_curve curve;
-  for (auto const& [margin, is_positive] : ranked) {
-    if (roc_point const last = curve.points.back(); margin != last.cut)
-      curve.points.push_back({margin, last.false_positives, last.true_positives});
-    ++(is_positive ? curve.points.back().true_positives : curve.points.back().false_positives);
-  }
-  return curve;
+  margin_histogram histogram;
+  histogram.add(margins, labels, positive);
+  return histogram.curve();
 }
 
 }  // namespace hardwire

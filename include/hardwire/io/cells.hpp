@@ -4,10 +4,13 @@
 #include <charconv>
 #include <cmath>
 #include <cstddef>
+#include <cstdint>
+#include <functional>
 #include <initializer_list>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <unordered_map>
 
 // What the text of one cell means. Nothing here depends on the locale.
 namespace hardwire::io::detail {
@@ -52,6 +55,34 @@ inline std::optional<std::size_t> parse_count(std::string_view text) {
   return parse_whole<std::size_t>(text);
 }
 
+/// The commonest kind of cell: up to 15 digits, perhaps with a minus and with `mark` among them.
+/// Both sides of the division are exact, so it rounds as `from_chars` does, at a third of the cost.
+inline bool parse_plain_number(std::string_view text, char mark, double& value) {
+  static constexpr double powers[] = {1,   1e1, 1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
+                                      1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
+  if (text.empty()) return false;
+  bool const is_negative = text[0] == '-';
+  text.remove_prefix(is_negative ? 1 : 0);
+  std::uint64_t digits = 0;
+  std::size_t at = 0;
+  auto const take_digits = [&] {
+    std::size_t const first = at;
+    for (; at < text.size() && static_cast<unsigned char>(text[at] - '0') < 10; ++at)
+      digits = 10 * digits + static_cast<unsigned char>(text[at] - '0');
+    return at - first;
+  };
+  std::size_t const whole = take_digits();
+  std::size_t decimals = 0;
+  if (at < text.size()) {
+    if (text[at++] != mark) return false;
+    decimals = take_digits();
+  }
+  if (at < text.size() || whole == 0 || whole + decimals > 15) return false;
+  value = std::copysign(static_cast<double>(static_cast<std::int64_t>(digits)) / powers[decimals],
+                        1 - 2 * static_cast<int>(is_negative));
+  return true;
+}
+
 /// A number with a decimal point or a decimal comma. NaN is none; infinity is one.
 inline std::optional<double> parse_number(std::string_view text) {
   if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
@@ -87,6 +118,14 @@ inline bool could_group_thousands(std::string_view number) {
   return comma >= 1 && comma <= 3 && number[0] != '0' && number.size() == comma + 4 &&
          parse_count(number.substr(comma + 1));
 }
+
+struct word_hash : std::hash<std::string_view> {
+  using is_transparent = void;
+};
+
+/// Finds a cell without copying it.
+template <class T>
+using word_map = std::unordered_map<std::string, T, word_hash, std::equal_to<>>;
 
 inline bool is_label_name(std::string_view name) {
   return is_one_of(name, {"label", "labels", "class", "classes", "target", "targets", "class_label",

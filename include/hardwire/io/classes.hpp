@@ -2,6 +2,7 @@
 
 #include <hardwire/data/dataset.hpp>
 #include <hardwire/io/cells.hpp>
+#include <hardwire/io/encodings.hpp>
 
 #include <fmt/core.h>
 
@@ -65,7 +66,7 @@ class class_aligner {
   explicit class_aligner(std::vector<std::string>& known) : known_(known) {
     for (std::uint32_t i = 0; i < known.size(); ++i) {
       exact_.emplace(known[i], i);
-      loose_.emplace(class_key(known[i]), i);
+      for (std::string const& name : spellings_of(known[i])) loose_.emplace(class_key(name), i);
     }
   }
 

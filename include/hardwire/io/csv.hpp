@@ -3,60 +3,29 @@
 #include <hardwire/circuit/circuit.hpp>
 #include <hardwire/circuit/error.hpp>
 #include <hardwire/data/dataset.hpp>
+#include <hardwire/io/answer_columns.hpp>
 #include <hardwire/io/cells.hpp>
 #include <hardwire/io/classes.hpp>
 #include <hardwire/io/csv_checks.hpp>
 #include <hardwire/io/csv_columns.hpp>
+#include <hardwire/io/csv_content.hpp>
+#include <hardwire/io/csv_extra_column.hpp>
 #include <hardwire/io/csv_layout.hpp>
+#include <hardwire/io/csv_numbers.hpp>
 #include <hardwire/io/csv_parser.hpp>
 #include <hardwire/io/csv_text.hpp>
 #include <hardwire/io/input_file.hpp>
-#include <hardwire/io/preparation_report.hpp>
 #include <hardwire/model/saved_model.hpp>
 
 #include <fmt/format.h>
 
 #include <cmath>
-#include <map>
 #include <optional>
-#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
 
 namespace hardwire::io::detail {
-
-struct csv_params {
-  std::string_view text_advice;  ///< Ends the message about text in a feature column.
-  bool is_training = false;      ///< Gathers words and spreads, for the caller to judge.
-  bool cull = false;
-  std::set<std::size_t> unchecked{};         ///< Columns whose numbers may be written in any way.
-  std::vector<std::string> model_classes{};  ///< What a presumed label column should hold.
-  category_map model_categories{};
-};
-
-struct csv_content {
-  dataset data;
-  std::map<std::size_t, column_words> words{};  ///< By feature. In `data` they are missing cells.
-  std::vector<spread_watch> spreads{};          ///< By column of the file.
-  reading_report report{};
-  std::size_t first_culled_line = 0;
-
-  void cull(std::size_t rows, std::size_t line, std::string const& cause) {
-    if (report.culled == 0 || line < first_culled_line) {
-      report.first_culled = cause;
-      first_culled_line = line;
-    }
-    report.culled += rows;
-  }
-
-  /// So many bad rows mean that the file is misread, or that a column is not what it seems.
-  void require_most_sound() const {
-    if (report.culled > data.rows())
-      throw error(fmt::format("{} (most rows are malformed, which is too many to cull)",
-                              report.first_culled));
-  }
-};
 
 /// A fault that leaving out one row cures.
 struct malformed_row : error {
@@ -75,13 +44,16 @@ class row_converter {
         content_(content),
         data_(content.data),
         classes_(content.data),
-        presumed_(params.model_classes),
-        finders_(plan.features.size()) {
+        extra_(file, layout, plan, params.model_classes),
+        finders_(plan.features.size()),
+        words_(plan.features.size()) {
     for (auto const& [feature, names] : params.model_categories) finders_[feature].emplace(names);
     if (params.is_training) content.spreads.resize(layout.width);
   }
 
-  void add(csv_row const& row) {
+  /// `numbers` are those of `table_source::next_row`.
+  void add(csv_row const& row, std::span<double const> numbers = {}) {
+    numbers_ = numbers;
     std::size_t const rows = data_.rows();
     try {
       convert(row, rows);
@@ -96,9 +68,8 @@ class row_converter {
   /// Refuses what shows only once the whole file has been seen.
   void finish() const {
     content_.require_most_sound();
-    if (doubtful_comma_ && !has_plain_comma_) throw error(*doubtful_comma_);
-    if (plan_.presumed_label) check_presumed_label(*plan_.presumed_label);
-    if (plan_.may_start_with_index) check_for_index();
+    mark_.finish();
+    extra_.finish();
   }
 
   std::string about(csv_row const& row, std::size_t column, std::string_view what) const {
@@ -114,43 +85,39 @@ class row_converter {
         max_cells)
       throw error(fmt::format("{}:{}: the file is past the limit of 1,073,741,824 cells; split it",
                               file_, row.line));
-    if (plan_.label) check_label(row, *plan_.label);
+    std::string_view const hot = plan_.label && !plan_.one_hot.empty() ? hot_class(row) : "";
+    if (plan_.label && hot.empty()) check_label(row, *plan_.label);
     for (std::size_t const column : plan_.targets) add_target(row, column);
     if (plan_.weights) add_weight(row, *plan_.weights);
-    for (std::size_t f = 0; f < plan_.features.size(); ++f)
-      data_.values.push_back(feature(row, index, f));
-    if (plan_.label) add_label(row, *plan_.label);
-    if (plan_.presumed_label) presumed_.add(row[*plan_.presumed_label]);
+    add_features(row, index);
+    if (!hot.empty())
+      classes_.add(hot);
+    else if (plan_.label)
+      add_label(row, *plan_.label);
+    extra_.add(row, data_.row(index));
   }
 
-  void check_presumed_label(std::size_t column) const {
-    auto const refusal = [&](std::string_view doubt) {
-      return error(
-          fmt::format("{}: {} stands where the label did in training, but {}; keep only the "
-                      "model's {} columns, or call the class column \"label\" in a header",
-                      file_, column_in_words(layout_, column), doubt, data_.columns));
-    };
-    if (presumed_.is_mostly_strange())
-      throw refusal("most of its cells are not the model's classes");
-    if (data_.columns == 0) return;
-    std::size_t const other_end = column == layout_.margin ? data_.columns - 1 : 0;
-    if (auto const claim = presumed_.rival_claim(data_, other_end); !claim.empty())
-      throw refusal(fmt::format("{} {} and is more likely the extra one",
-                                column_in_words(layout_, plan_.features[other_end]), claim));
-  }
-
-  /// Any number may be a target, so only the index itself can show.
-  void check_for_index() const {
-    if (data_.rows() >= 4 && (data_.values[0] == 0 || data_.values[0] == 1) &&
-        counts_rows(data_, 0))
-      throw error(
-          fmt::format("{}: {} counts the rows, so it may be an index and not a feature; keep only "
-                      "the model's {} columns",
-                      file_, column_in_words(layout_, plan_.features[0]), data_.columns));
+  /// Most of the reading time is spent here, so a plain number passes by every other test.
+  void add_features(csv_row const& row, std::size_t index) {
+    std::size_t const count = plan_.features.size();
+    data_.values.resize(data_.values.size() + count);
+    float* const values = data_.values.data() + index * count;
+    char const mark = mark_.settled();
+    for (std::size_t f = 0; f < count; ++f) {
+      std::size_t const column = plan_.features[f];
+      if (double value = numbers_.empty() ? std::nan("") : numbers_[column];
+          !std::isnan(value) ||
+          (!finders_[f] && parse_plain_number(row.untrimmed(column), mark, value))) {
+        values[f] = static_cast<float>(value);
+        if (params_.is_training) content_.spreads[column].add(value);
+      } else {
+        values[f] = feature(row, index, f);
+      }
+    }
   }
 
   void check_width(csv_row const& row) const {
-    if (row.size() >= layout_.width && row.ends[layout_.width - 1] == row.text.size()) return;
+    if (row.size() >= layout_.width && row.is_empty_from(layout_.width)) return;
     throw malformed_row(
         fmt::format("{}:{}: the row has {} cells where the table has {} columns; correct or remove "
                     "it, or in training give --cull",
@@ -164,7 +131,7 @@ class row_converter {
     auto const narrow = static_cast<float>(*value);
     if (std::isinf(narrow)) return std::nullopt;
     if (!params_.unchecked.contains(column) || column == plan_.weights)
-      check_decimal_mark(row, column);
+      mark_.check(row[column], [&](std::string const& what) { return about(row, column, what); });
     if (params_.is_training) content_.spreads[column].add(*value);
     return narrow;
   }
@@ -184,34 +151,15 @@ class row_converter {
       if (!known && !is_missing(row[column])) ++content_.report.unseen_categories;
       return known.value_or(missing_cell);
     }
+    if (words_[f] != nullptr && words_[f]->add_again(index, row[column])) return missing_cell;
     if (auto const value = number(row, column)) return *value;
     if (!params_.is_training) throw malformed_row(no_number(row, column, params_.text_advice));
-    auto words = content_.words.find(f);
-    if (words == content_.words.end())
-      words = content_.words.try_emplace(f, row.line, no_number(row, column, params_.text_advice))
-                  .first;
-    words->second.add(index, row[column]);
+    if (words_[f] == nullptr)
+      words_[f] =
+          &content_.words.try_emplace(f, row.line, no_number(row, column, params_.text_advice))
+               .first->second;
+    words_[f]->add(index, row[column]);
     return missing_cell;
-  }
-
-  void check_decimal_mark(csv_row const& row, std::size_t column) {
-    std::string_view const cell = row[column];
-    auto const mark = std::ranges::find_if(cell, [](char c) { return c == '.' || c == ','; });
-    if (mark == cell.end() || (*mark == '.' && mark_ == '.')) return;
-    // A point before an exponent cannot group thousands, whatever other cells use.
-    if (*mark == '.' && cell.find_first_of("eE") != cell.npos) return;
-    if (mark_ != 0 && mark_ != *mark)
-      throw error(about(row, column,
-                        fmt::format("but an earlier number has a '{}'; use one decimal mark and no "
-                                    "thousands separators",
-                                    mark_)));
-    mark_ = *mark;
-    if (mark_ == '.' || has_plain_comma_) return;
-    has_plain_comma_ = !could_group_thousands(cell);
-    if (!doubtful_comma_)
-      doubtful_comma_ = about(row, column,
-                              "whose comma could mark decimals or thousands; save the file with "
-                              "decimal points and no thousands separators");
   }
 
   void add_target(csv_row const& row, std::size_t column) {
@@ -232,6 +180,14 @@ class row_converter {
       throw malformed_row(
           about(row, column, "but a weight is a number from 0 up; correct it, or give --cull"));
     data_.weights.push_back(weight.value_or(0));
+  }
+
+  std::string_view hot_class(csv_row const& row) const {
+    if (auto const hot = hot_column(row, plan_.one_hot)) return plan_.one_hot_classes[*hot];
+    throw malformed_row(fmt::format(
+        "{}:{}: the label's columns {} are not one 1 among 0s, so the row has no class; in "
+        "training, list every class in --label or give --cull",
+        file_, row.line, in_quotes(one_hot_name(layout_, plan_.one_hot))));
   }
 
   void check_label(csv_row const& row, std::size_t column) const {
@@ -268,23 +224,44 @@ class row_converter {
   csv_content& content_;
   dataset& data_;
   class_collector classes_;
-  label_watch presumed_;
+  extra_column_watch extra_;
   std::vector<std::optional<category_finder>> finders_;
-  char mark_ = 0;
-  bool has_plain_comma_ = false;
-  std::optional<std::string> doubtful_comma_;
+  std::vector<column_words*> words_;
+  std::span<double const> numbers_;
+  decimal_mark mark_;
 };
+
+inline std::vector<cell_use> uses_of(std::size_t width, column_plan const& plan,
+                                     category_map const& categories) {
+  std::vector<cell_use> uses(width);
+  for (std::size_t f = 0; f < plan.features.size(); ++f)
+    uses[plan.features[f]] = categories.contains(f) ? cell_use::text : cell_use::number;
+  for (auto const* const columns : {&plan.targets, &plan.one_hot})
+    for (std::size_t const column : *columns) uses[column] = cell_use::text;
+  for (auto const column : {plan.label, plan.presumed_label, plan.weights})
+    if (column) uses[*column] = cell_use::text;
+  return uses;
+}
 
 inline csv_content read_csv(input_file& file, csv_layout const& layout, column_plan const& plan,
                             csv_params const& params) {
   csv_content content{{.columns = plan.features.size(),
                        .target_names = numbered_names("target", plan.targets.size())}};
   row_converter converter(file.name(), layout, plan, params, content);
-  row_splitter splitter(file.name(), layout.separator, [&](csv_row const& row) {
-    if (row.line >= layout.first_line) converter.add(row);
-  });
-  splitter.feed_rest(file);
+  std::size_t const batch = batch_rows(plan.features.size() + plan.targets.size());
+  std::vector<double> numbers;
+  auto const add = [&](csv_row const& row) {
+    if (row.line >= layout.first_line) converter.add(row, numbers);
+    if (params.deliver && content.data.rows() == batch) content.hand_over(params.deliver);
+  };
+  if (table_source* const table = file.table()) {
+    std::vector<cell_use> const uses = uses_of(layout.width, plan, params.model_categories);
+    for (csv_row row; table->next_row(uses, row, numbers);) add(row);
+  } else {
+    row_splitter(file.name(), layout.separator, add).feed_rest(file);
+  }
   converter.finish();
+  if (params.deliver) content.hand_over(params.deliver);
   return content;
 }
 

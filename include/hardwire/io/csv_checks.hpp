@@ -46,23 +46,33 @@ class spread_watch {
 
 inline bool is_nearly_all(std::size_t part, std::size_t whole) { return 10 * part >= 9 * whole; }
 
-/// The rows of each value of a feature; empty where it has a gap or too many values to be classes.
-inline std::map<float, std::size_t> few_values(dataset const& data, std::size_t feature) {
-  std::map<float, std::size_t> counts;
-  for (std::size_t r = 0; r < data.rows(); ++r) {
-    float const value = data.row(r)[feature];
-    if (std::isnan(value)) return {};
-    ++counts[value];
-    if (counts.size() > 256) return {};
+/// Follows one feature down the rows, in bounded memory.
+class feature_watch {
+ public:
+  void add(float value) {
+    if (rows_++ == 0)
+      first_ = value;
+    else if (value - last_ != 1)
+      counts_rows_ = false;
+    last_ = value;
+    if (rows_ > 1 && counts_.empty()) return;
+    if (!std::isnan(value)) ++counts_[value];
+    if (std::isnan(value) || counts_.size() > 256) counts_.clear();
   }
-  return counts;
-}
 
-inline bool counts_rows(dataset const& data, std::size_t feature) {
-  for (std::size_t r = 1; r < data.rows(); ++r)
-    if (data.row(r)[feature] - data.row(r - 1)[feature] != 1) return false;
-  return true;
-}
+  std::size_t rows() const { return rows_; }
+  bool counts_rows() const { return counts_rows_; }
+  bool is_index() const { return rows_ >= 4 && (first_ == 0 || first_ == 1) && counts_rows_; }
+  /// The rows of each value; empty where there is a gap, or too many values to be classes.
+  std::map<float, std::size_t> const& few_values() const { return counts_; }
+
+ private:
+  std::size_t rows_ = 0;
+  float first_ = 0;
+  float last_ = 0;
+  bool counts_rows_ = true;
+  std::map<float, std::size_t> counts_;
+};
 
 /// Whether the first feature holds well-spread class numbers, while the labels are one number and
 /// some strays. A rare class with rows enough to learn from is no stray.
@@ -73,7 +83,9 @@ inline bool first_feature_is_likelier_label(dataset const& data) {
   for (std::size_t const label : data.labels) ++counts[label];
   auto const [rarest, commonest] = std::ranges::minmax(counts);
   if (!is_nearly_all(commonest, data.rows())) return false;
-  auto const first = few_values(data, 0);
+  feature_watch watch;
+  for (std::size_t r = 0; r < data.rows(); ++r) watch.add(data.row(r)[0]);
+  auto const& first = watch.few_values();
   if (first.size() < 2 || std::abs(first.begin()->first) > 1) return false;
   for (auto const& [value, rows] : first)
     if (value != std::floor(value) || value > static_cast<float>(first.size()) || rows < 5 ||
@@ -87,16 +99,24 @@ class label_watch {
  public:
   explicit label_watch(std::vector<std::string> const& classes) {
     for (std::string const& name : classes) {
-      rows_.emplace(class_key(name), 0);
+      for (std::string const& spelling : spellings_of(name)) rows_.emplace(class_key(spelling), 0);
       if (auto const number = parse_number(name)) numbers_.insert(*number);
     }
   }
 
   void add(std::string_view cell) {
-    if (is_missing(cell)) return;
+    // A column of classes repeats a few spellings, whose keys are slow to make.
+    auto seen = by_spelling_.find(cell);
+    std::size_t* count = seen == by_spelling_.end() ? nullptr : seen->second;
+    if (count == nullptr) {
+      if (is_missing(cell)) return;
+      if (auto const known = rows_.find(class_key(cell)); known != rows_.end())
+        count = &known->second;
+      if (count != nullptr && by_spelling_.size() < 1024) by_spelling_.emplace(cell, count);
+    }
     ++cells_;
-    if (auto const known = rows_.find(class_key(cell)); known != rows_.end())
-      commonest_ = std::max(commonest_, ++known->second);
+    if (count != nullptr)
+      commonest_ = std::max(commonest_, ++*count);
     else
       ++strangers_;
   }
@@ -104,14 +124,14 @@ class label_watch {
   bool is_mostly_strange() const { return 2 * strangers_ > cells_; }
 
   /// What makes `feature` the likelier extra column; empty where nothing does.
-  std::string_view rival_claim(dataset const& data, std::size_t feature) const {
+  std::string_view rival_claim(feature_watch const& feature) const {
     if (cells_ < 4) return {};
     bool const is_flat = is_nearly_all(commonest_, cells_);
-    if ((is_flat || strangers_ > 0) && counts_rows(data, feature)) return "counts the rows";
+    if ((is_flat || strangers_ > 0) && feature.counts_rows()) return "counts the rows";
     if (!is_flat) return {};
-    auto const values = few_values(data, feature);
+    auto const& values = feature.few_values();
     for (auto const& [value, rows] : values)
-      if (!numbers_.contains(value) || is_nearly_all(rows, data.rows())) return {};
+      if (!numbers_.contains(value) || is_nearly_all(rows, feature.rows())) return {};
     // A rare class beside a yes-or-no feature is ordinary.
     bool const is_ordinary = values.size() == 2 && strangers_ == 0 && commonest_ < cells_;
     return values.empty() || is_ordinary ? "" : "holds the model's classes";
@@ -119,6 +139,7 @@ class label_watch {
 
  private:
   std::map<std::string, std::size_t> rows_;
+  word_map<std::size_t*> by_spelling_;
   std::set<double> numbers_;
   std::size_t cells_ = 0;
   std::size_t strangers_ = 0;

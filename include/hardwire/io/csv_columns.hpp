@@ -4,6 +4,7 @@
 #include <hardwire/io/cells.hpp>
 #include <hardwire/io/csv_checks.hpp>
 #include <hardwire/io/csv_layout.hpp>
+#include <hardwire/io/encodings.hpp>
 #include <hardwire/io/schema.hpp>
 
 #include <fmt/format.h>
@@ -26,6 +27,8 @@ struct column_plan {
   std::vector<std::size_t> targets;
   bool may_start_with_index = false;  ///< A row index would pass for a feature, by the width alone.
   std::optional<std::size_t> weights{};
+  std::vector<std::size_t> one_hot{};  ///< Where the label is a column for each class.
+  std::vector<std::string> one_hot_classes{};
 };
 
 inline std::string column_in_words(csv_layout const& layout, std::size_t column) {
@@ -94,11 +97,14 @@ class header_names {
   }
 
   std::optional<std::size_t> claim(std::string const& name) {
-    auto const [first, last] = unused_.equal_range(folded(name));
-    if (first == last) return std::nullopt;
-    auto const exact =
-        std::find_if(first, last, [&](auto const& e) { return layout_.names[e.second] == name; });
-    return unused_.extract(exact == last ? first : exact).mapped();
+    for (std::string const& spelling : spellings_of(name)) {
+      auto const [first, last] = unused_.equal_range(folded(spelling));
+      if (first == last) continue;
+      auto const exact = std::find_if(
+          first, last, [&](auto const& e) { return layout_.names[e.second] == spelling; });
+      return unused_.extract(exact == last ? first : exact).mapped();
+    }
+    return std::nullopt;
   }
 
   std::size_t claim_feature(std::string const& file, schema const& wanted, std::size_t feature) {

@@ -5,6 +5,7 @@
 #include <hardwire/io/csv_parser.hpp>
 #include <hardwire/io/input_file.hpp>
 #include <hardwire/io/schema.hpp>
+#include <hardwire/io/table_source.hpp>
 
 #include <algorithm>
 #include <cstddef>
@@ -24,6 +25,7 @@ struct csv_layout {
   std::size_t margin = 0;          ///< Leading columns that are empty, or a data frame's row index.
   std::vector<std::string> names;  ///< `width` of them; none where there is no header.
   std::vector<csv_row> sample;     ///< The first rows of data.
+  std::size_t answers = 0;         ///< The last columns, where they are an array of labels.
 };
 
 inline std::vector<csv_row> first_rows(input_file& file, char separator) {
@@ -55,9 +57,23 @@ inline bool is_value(std::string_view cell) { return parse_feature(cell).has_val
 inline bool is_filled(std::string_view cell) { return !cell.empty(); }
 inline bool is_text(std::string_view cell) { return !is_value(cell) && !is_missing(cell); }
 
+/// The separator that a first line such as "sep=;" declares, as Excel reads it; else 0.
+inline char declared_separator(input_file& file) {
+  std::string_view line = file.peek(8);
+  line = line.substr(0, line.find_first_of("\r\n"));
+  if (line.size() == 7 && line.starts_with('"') && line.ends_with('"')) line = line.substr(1, 5);
+  return line.size() == 5 && folded(line).starts_with("sep=") ? line[4] : '\0';
+}
+
 /// The separator that yields the most numbers. The comma wins no tie, since it may be decimal.
 inline std::vector<csv_row> choose_separator(input_file& file, csv_layout& layout) {
   std::vector<csv_row> best;
+  if (char const declared = declared_separator(file); declared != 0) {
+    layout.separator = declared;
+    best = first_rows(file, declared);
+    std::erase_if(best, [](csv_row const& row) { return row.line == 1; });
+    return best;
+  }
   std::pair<std::size_t, bool> best_score;
   for (char const separator : {'\t', ';', '|', ',', ' '}) {
     // Spaces also stand beside other separators and inside names, so they are the last resort.
@@ -137,8 +153,9 @@ inline bool has_default_names(std::string const& file, std::span<csv_row const> 
   if (rows.size() == 1 || row.size() < index + 3) return false;
   for (std::size_t c = index; c < row.size(); ++c)
     if (row[c] != std::to_string(c - index)) return false;
-  bool const has_fractions = std::ranges::any_of(
-      rows, [](csv_row const& r) { return r.text.find_first_of(".,") != std::string::npos; });
+  bool const has_fractions = std::ranges::any_of(rows, [](csv_row const& r) {
+    return count_cells(r, [](std::string_view c) { return c.find_first_of(".,") != c.npos; }) > 0;
+  });
   if (row.size() > (has_fractions ? 4U : 12U)) return true;
   throw error(fmt::format(
       "{}:{}: a first row of 0, 1, 2 and so on could be a header or data; use a header of names",
@@ -188,6 +205,11 @@ inline table_top find_top(std::span<csv_row const> rows, std::size_t width) {
 
 /// Of `expected`, the columns and the names of the label or targets are read, where they are known.
 inline csv_layout find_layout(input_file& file, schema const& expected) {
+  if (table_source* const table = file.table())
+    return {.width = table->width,
+            .names = table->names,
+            .sample = table->sample(),
+            .answers = table->answers};
   file.skip_byte_order_mark();
   csv_layout layout;
   std::vector<csv_row> const sample = choose_separator(file, layout);

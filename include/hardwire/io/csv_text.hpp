@@ -2,6 +2,7 @@
 
 #include <hardwire/data/dataset.hpp>
 #include <hardwire/io/cells.hpp>
+#include <hardwire/io/encodings.hpp>
 
 #include <fmt/format.h>
 
@@ -9,7 +10,6 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
-#include <functional>
 #include <limits>
 #include <map>
 #include <optional>
@@ -52,6 +52,15 @@ class column_words {
   column_words(std::size_t line, std::string complaint)
       : line_(line), complaint_(std::move(complaint)) {}
 
+  /// Adds a word only if it has come before, which spares trying to read it as a number.
+  bool add_again(std::size_t row, std::string_view word) {
+    auto const known = ids_.find(word);
+    if (known == ids_.end()) return false;
+    cells_.push_back({static_cast<std::uint32_t>(row), known->second});
+    if (is_dressed_[known->second]) ++dressed_;
+    return true;
+  }
+
   void add(std::size_t row, std::string_view word) {
     auto known = ids_.find(word);
     bool const fits =
@@ -93,7 +102,8 @@ class column_words {
       return word.size() > 1 ? folded(word) : word;
     };
     std::map<std::string, std::pair<std::string, float>> by_key;
-    for (auto const& entry : ids_) by_key.try_emplace(key_of(entry.first), entry.first, 0);
+    for (auto const& entry : std::map(ids_.begin(), ids_.end()))
+      by_key.try_emplace(key_of(entry.first), entry.first, 0);
     for (std::size_t i = feature; i < data.values.size(); i += data.columns) {
       if (std::isnan(data.values[i])) continue;
       std::string const name = category_of_number(data.values[i]);
@@ -126,7 +136,7 @@ class column_words {
 
   std::size_t line_;
   std::string complaint_;
-  std::map<std::string, std::uint32_t, std::less<>> ids_;
+  word_map<std::uint32_t> ids_;
   std::vector<bool> is_dressed_;
   std::vector<cell> cells_;
   std::size_t dressed_ = 0;
@@ -139,7 +149,8 @@ class category_finder {
   explicit category_finder(std::vector<std::string> const& names) {
     for (std::size_t c = 0; c < names.size(); ++c) {
       exact_.emplace(names[c], static_cast<float>(c));
-      loose_.emplace(folded(names[c]), static_cast<float>(c));
+      for (std::string const& name : spellings_of(names[c]))
+        loose_.emplace(folded(name), static_cast<float>(c));
     }
   }
 
@@ -152,7 +163,7 @@ class category_finder {
   }
 
  private:
-  std::map<std::string, float, std::less<>> exact_;
+  word_map<float> exact_;
   std::map<std::string, float> loose_;
 };
 

@@ -2,14 +2,18 @@
 
 #include <hardwire/circuit/error.hpp>
 #include <hardwire/data/dataset.hpp>
+#include <hardwire/io/batches.hpp>
 #include <hardwire/io/cells.hpp>
 #include <hardwire/io/classes.hpp>
 #include <hardwire/io/input_file.hpp>
+#include <hardwire/io/model_check.hpp>
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <filesystem>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -17,40 +21,57 @@
 namespace hardwire::io::detail {
 
 inline bool is_idx(input_file& file) {
+  if (file.table() != nullptr) return false;
   std::string_view const magic = file.peek(4);
   return magic.size() == 4 && magic[0] == 0 && magic[1] == 0 && magic[2] >= 8 && magic[2] <= 14;
 }
 
-struct idx_array {
-  std::size_t columns = 1;
-  std::string bytes;
-};
-
-inline idx_array read_idx_array(input_file& file) {
-  auto const failure = [&](std::string_view what) {
-    return error(fmt::format("{}: {}", file.name(), what));
-  };
-  if (!is_idx(file)) throw failure("not an idx file");
-  std::string const magic(file.read(4));
-  if (magic[2] != 8) throw failure("only idx files of unsigned bytes are read");
-  idx_array array;
-  std::size_t total = magic[3] > 0 ? 1 : 0;
-  for (int axis = 0; axis < magic[3]; ++axis) {
-    std::string_view const digits = file.read(4);
-    if (digits.size() < 4) throw failure("the file is truncated");
-    std::size_t size = 0;
-    for (char const digit : digits) size = size << 8 | static_cast<unsigned char>(digit);
-    total *= size;
-    if (total > max_cells) throw failure("it declares more than 1,073,741,824 values");
-    if (axis > 0) array.columns *= size;
+/// The rows of one idx file, some at a time.
+class idx_array {
+ public:
+  explicit idx_array(input_file& file) : file_(file) {
+    if (!is_idx(file)) throw failure("not an idx file");
+    std::string const magic(file.read(4));
+    if (magic[2] != 8) throw failure("only idx files of unsigned bytes are read");
+    total_ = magic[3] > 0 ? 1 : 0;
+    for (int axis = 0; axis < magic[3]; ++axis) {
+      std::string_view const digits = file.read(4);
+      if (digits.size() < 4) throw failure("the file is truncated");
+      std::size_t size = 0;
+      for (char const digit : digits) size = size << 8 | static_cast<unsigned char>(digit);
+      total_ *= size;
+      if (total_ > max_cells) throw failure("it declares more than 1,073,741,824 values");
+      if (axis > 0) columns_ *= size;
+    }
+    if (total_ == 0) throw failure("there are no rows");
+    if (columns_ > max_columns) throw failure("it declares more than 1,048,576 values a row");
   }
-  if (total == 0) throw failure("there are no rows");
-  for (auto chunk = file.read(); !chunk.empty(); chunk = file.read())
-    if (array.bytes.append(chunk).size() > total) throw failure("it is longer than it declares");
-  if (array.bytes.size() < total)
-    throw failure(fmt::format("the file is truncated: {} of {} values", array.bytes.size(), total));
-  return array;
-}
+
+  std::size_t columns() const { return columns_; }
+  std::size_t values() const { return total_; }
+  std::size_t rows() const { return total_ / columns_; }
+
+  /// Up to `count` more rows; none at the end. Valid until the next call.
+  std::span<unsigned char const> next(std::size_t count) {
+    std::size_t const wanted = std::min(count * columns_, total_ - done_);
+    if (wanted == 0 && !file_.peek(1).empty()) throw failure("it is longer than it declares");
+    std::string_view const bytes = file_.read(wanted);
+    done_ += bytes.size();
+    if (bytes.size() < wanted)
+      throw failure(fmt::format("the file is truncated: {} of {} values", done_, total_));
+    return {reinterpret_cast<unsigned char const*>(bytes.data()), bytes.size()};
+  }
+
+ private:
+  error failure(std::string_view what) const {
+    return error(fmt::format("{}: {}", file_.name(), what));
+  }
+
+  input_file& file_;
+  std::size_t columns_ = 1;
+  std::size_t total_ = 0;
+  std::size_t done_ = 0;
+};
 
 /// The labels of train-images-idx3-ubyte are in train-labels-idx1-ubyte, plain or gzipped.
 inline std::optional<std::filesystem::path> labels_beside(std::filesystem::path const& images) {
@@ -66,22 +87,49 @@ inline std::optional<std::filesystem::path> labels_beside(std::filesystem::path 
   return std::nullopt;
 }
 
-/// An images file, with its labels if they are wanted and lie beside it.
-inline dataset read_idx(input_file& images, bool labelled) {
-  idx_array const pixels = read_idx_array(images);
-  auto const* const first = reinterpret_cast<unsigned char const*>(pixels.bytes.data());
-  dataset data{.columns = pixels.columns,
-               .values = std::vector<float>(first, first + pixels.bytes.size())};
-  auto const path = labelled ? labels_beside(images.name()) : std::nullopt;
-  if (!path) return data;
-  input_file file(*path);
-  idx_array const labels = read_idx_array(file);
-  if (labels.columns != 1 || labels.bytes.size() != data.rows())
-    throw error(fmt::format("{}: it holds {} labels for {} images", file.name(),
-                            labels.bytes.size(), data.rows()));
-  class_collector classes(data);
-  for (char const label : labels.bytes)
-    classes.add(std::to_string(static_cast<unsigned char>(label)));
+/// Calls `take(pixels, batch)` for some images at a time. `batch` has their labels, if those are
+/// wanted and lie beside the file.
+void for_each_idx_rows(input_file& file, bool labelled, auto take) {
+  idx_array images(file);
+  std::optional<input_file> labels_file;
+  std::optional<idx_array> labels;
+  if (auto const path = labelled ? labels_beside(file.name()) : std::nullopt) {
+    idx_array const& beside = labels.emplace(labels_file.emplace(*path));
+    if (beside.columns() != 1 || beside.rows() != images.rows())
+      throw error(fmt::format("{}: it holds {} labels for {} images", path->string(),
+                              beside.values(), images.rows()));
+  }
+  dataset batch{.columns = images.columns()};
+  class_collector classes(batch);
+  std::size_t const count = batch_rows(batch.columns);
+  while (true) {
+    auto const pixels = images.next(count);
+    batch.labels.clear();
+    if (labels)
+      for (unsigned char const label : labels->next(count)) classes.add(std::to_string(label));
+    if (pixels.empty()) return;
+    take(pixels, batch);
+  }
+}
+
+inline void stream_idx(input_file& file, bool labelled, batch_sink const& deliver) {
+  for_each_idx_rows(file, labelled, [&](std::span<unsigned char const> pixels, dataset& batch) {
+    batch.values.assign(pixels.begin(), pixels.end());
+    deliver(batch);
+  });
+}
+
+/// The pixels stay bytes until the file has proved whole.
+inline dataset read_idx(input_file& file, bool labelled) {
+  dataset data;
+  std::vector<unsigned char> all;
+  for_each_idx_rows(file, labelled, [&](std::span<unsigned char const> pixels, dataset& batch) {
+    all.insert(all.end(), pixels.begin(), pixels.end());
+    data.labels.insert(data.labels.end(), batch.labels.begin(), batch.labels.end());
+    data.columns = batch.columns;
+    data.class_names = batch.class_names;
+  });
+  data.values.assign(all.begin(), all.end());
   return data;
 }
 

@@ -19,6 +19,7 @@
 #include <filesystem>
 #include <numeric>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -68,6 +69,7 @@ inline nlohmann::json split_record(preparation const& how, dataset const& train,
   std::vector<std::uint64_t> sample = detail::distinct_hashes(train);
   sample.resize(std::min(sample.size(), detail::sampled_rows));
   return {{"label", how.label},
+          {"features", how.features},
           {"drop", how.drop},
           {"keep", how.keep},
           {"weights", how.weights},
@@ -89,28 +91,53 @@ inline void record_split(saved_model& model, preparation const& how, dataset con
   model.training = training.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 
-/// Whether `rows`, in the model's columns, hold two thirds of its distinct training rows, or two
-/// thirds of their own are such. Fewer can be chance repeats: an honest split of UNSW-NB15 shares
-/// two fifths. Nothing where the model has no record.
-inline std::optional<bool> includes_training_rows(saved_model const& model, dataset const& rows) {
-  nlohmann::json const split = detail::split_of(model);
-  if (!split.contains("training_sample")) return std::nullopt;
-  std::vector<std::uint64_t> sample;
-  try {
-    split["training_sample"].get_to(sample);
-  } catch (nlohmann::json::exception const& e) {
-    throw detail::corrupt_split(e);
+/// Tells whether rows, in the model's columns, hold two thirds of its distinct training rows, or
+/// two thirds of their own are such. Fewer can be chance repeats: an honest split of UNSW-NB15
+/// shares two fifths. It keeps at most twice as many hashes as the model's sample has.
+class training_row_watch {
+ public:
+  explicit training_row_watch(saved_model const& model) {
+    nlohmann::json const split = detail::split_of(model);
+    try {
+      if (split.contains("training_sample")) split["training_sample"].get_to(sample_);
+    } catch (nlohmann::json::exception const& e) {
+      throw detail::corrupt_split(e);
+    }
+    std::ranges::sort(sample_);
   }
-  std::ranges::sort(sample);
-  std::vector<std::uint64_t> hashes = detail::distinct_hashes(rows);
-  if (sample.empty()) return std::nullopt;
-  if (sample.size() >= detail::sampled_rows)
-    hashes.erase(std::ranges::upper_bound(hashes, sample.back()), hashes.end());
-  auto const shared = static_cast<std::size_t>(std::ranges::count_if(
-      hashes, [&](std::uint64_t hash) { return std::ranges::binary_search(sample, hash); }));
-  // A share of a handful of sampled rows says nothing.
-  return shared >= std::min<std::size_t>(20, sample.size()) &&
-         3 * shared >= 2 * std::min(sample.size(), hashes.size());
+
+  void add(dataset const& rows) {
+    if (sample_.empty()) return;
+    std::vector<std::size_t> features(rows.columns);
+    std::iota(features.begin(), features.end(), std::size_t{0});
+    for (std::uint64_t const hash : row_hashes(rows, features)) {
+      if (sample_.size() >= detail::sampled_rows && hash > sample_.back()) continue;
+      if (std::ranges::binary_search(sample_, hash))
+        shared_.insert(hash);
+      else if (others_.size() < sample_.size())
+        others_.insert(hash);
+    }
+  }
+
+  /// Nothing where the model has no record.
+  std::optional<bool> verdict() const {
+    if (sample_.empty()) return std::nullopt;
+    std::size_t const shared = shared_.size();
+    // A share of a handful of sampled rows says nothing.
+    return shared >= std::min<std::size_t>(20, sample_.size()) &&
+           3 * shared >= 2 * std::min(sample_.size(), shared + others_.size());
+  }
+
+ private:
+  std::vector<std::uint64_t> sample_;
+  std::set<std::uint64_t> shared_;
+  std::set<std::uint64_t> others_;
+};
+
+inline std::optional<bool> includes_training_rows(saved_model const& model, dataset const& rows) {
+  training_row_watch watch(model);
+  watch.add(rows);
+  return watch.verdict();
 }
 
 /// A model's training and test rows, if `path` holds the data that it was trained on. Nothing
@@ -126,6 +153,7 @@ inline std::optional<training_data> recorded_split(saved_model const& model,
     training_data data =
         read_prepared(path,
                       {.label = text("label"),
+                       .features = split.contains("features") ? text("features") : "",
                        .drop = text("drop"),
                        .keep = text("keep"),
                        .weights = text("weights"),
