@@ -25,6 +25,7 @@ struct data_options {
   std::string data;
   std::string test;
   std::optional<std::string> label;
+  std::optional<std::string> features;
   std::optional<std::string> drop;
   std::optional<std::string> keep;
   std::optional<std::string> weights;
@@ -40,6 +41,7 @@ struct data_options {
   preparation chosen() const& {
     preparation how = defaults;
     if (label) how.label = *label;
+    if (features) how.features = *features;
     if (drop) how.drop = *drop;
     if (keep) how.keep = *keep;
     if (weights) how.weights = *weights;
@@ -75,13 +77,17 @@ inline void add_data_options(CLI::App& app, data_options& given) {
            help + (preset ? " (the default)" : ""))
         ->group("Data");
   };
-  add("--data", given.data, "PATH", "", "A CSV file, plain or gzipped, or a folder of idx files")
+  add("--data", given.data, "PATH", "",
+      "A CSV, ARFF, .npy, .npz or HDF5 file, or a folder of idx files. FILE:X,y names arrays")
       ->required();
   auto* const test = add("--test", given.test, "PATH", "",
                          "Rows to score on; without them, parts of --data are held out");
   add("--label", given.label, "COLUMN", usual.label,
-      "The column that holds the class, a regressor's targets as a,b,c, or a column that an "
+      "The column that holds the class, one-hot columns or a regressor's targets as a,b,c, or a "
+      "column that an "
       "autoencoder is to leave out");
+  add("--features", given.features, "COLUMNS", usual.features,
+      "The only columns to use, as a,b,c, or none for no such list");
   add("--drop", given.drop, "COLUMNS", usual.drop, "Columns to leave out, as a,b,c, or none");
   add("--keep", given.keep, "COLUMNS", usual.keep,
       "Columns to use although they look like a row number, free text or the label restated");
@@ -116,7 +122,7 @@ inline io::training_data read_prepared(topology const& t, data_options const& gi
   if (data.train.columns != t.features && !data.report.columns.empty())
     throw error(fmt::format(
         "the training data has {} feature columns, but the model takes {}. It would use {}. Change "
-        "which with --drop, --keep or --text, or change the count in the model's type",
+        "which with --features, --drop, --keep or --text, or change the count in the model's type",
         data.train.columns, t.features, list_of(columns_where(data.report, io::is_used))));
   train::check_training_data(t, data.train);
   return data;

@@ -28,7 +28,7 @@ std::vector<std::uint32_t> pinned_features(tree_input const& input, std::string 
   std::set<std::size_t> kept;
   if (std::string const keep = input.record.at("split").at("keep");
       !keep.empty() && keep != "none") {
-    io::detail::input_file file(path);
+    auto file = io::detail::open_data(path, {io::detail::idx_split::train});
     auto const layout = io::detail::find_layout(file, io::schema_of(input.model));
     for (std::string const& item : io::detail::split_at_commas(keep))
       kept.insert(io::detail::chosen_column(path, layout, item, "--keep") + 1);

@@ -18,17 +18,6 @@
 // A smaller tree as C++, to paste into a model's header.
 namespace hardwire::tools {
 
-/// Every byte that is not plain is an octal escape, so that no name can end the literal.
-inline std::string string_literal(std::string_view text) {
-  std::string literal = "\"";
-  for (char const c : text)
-    if (c >= ' ' && c <= '~' && c != '"' && c != '\\' && c != '?')
-      literal += c;
-    else
-      literal += fmt::format("\\{:03o}", static_cast<unsigned char>(c));
-  return literal + '"';
-}
-
 /// The file's columns that are the model's features; none for idx files.
 inline std::vector<io::column_report> feature_columns(tree_input const& input) {
   std::vector<io::column_report> columns = input.report.columns;
@@ -64,9 +53,10 @@ inline std::string preparation_text(tree_input const& input, std::string const& 
   std::vector<std::string> members;
   auto const add_text = [&](char const* key) {
     if (std::string const text = split.at(key); !text.empty())
-      members.push_back(fmt::format(".{} = {}", key, string_literal(text)));
+      members.push_back(fmt::format(".{} = {}", key, io::detail::string_literal(text)));
   };
-  for (char const* key : {"label", "drop", "keep", "weights"}) add_text(key);
+  for (char const* key : {"label", "features", "drop", "keep", "weights"})
+    if (split.contains(key)) add_text(key);
   if (split.at("text") == "drop") members.emplace_back(".text = hardwire::text_columns::drop");
   if (split.at("cull") == true) members.emplace_back(".cull = true");
   if (split.at("deduplicate") == true) members.emplace_back(".deduplicate = true");

@@ -5,6 +5,7 @@
 #include <hardwire/data/leaks.hpp>
 #include <hardwire/data/select.hpp>
 #include <hardwire/data/split.hpp>
+#include <hardwire/io/answer_columns.hpp>
 #include <hardwire/io/csv.hpp>
 #include <hardwire/io/csv_labels.hpp>
 #include <hardwire/io/csv_targets.hpp>
@@ -49,10 +50,9 @@ class training_reader {
         how_(how),
         goal_(goal),
         label_(how.label),
-        layout_(find_layout(
-            file, {.label_name = label_,
-                   .target_names = goal == task::regress ? split_at_commas(label_)
-                                                         : std::vector<std::string>()})) {}
+        layout_(find_layout(file, {.label_name = label_,
+                                   .target_names = label_.empty() ? std::vector<std::string>()
+                                                                  : split_at_commas(label_)})) {}
 
   training_rows read() {
     plan_columns();
@@ -72,9 +72,17 @@ class training_reader {
     dataset& data = content.data;
     std::vector<column_kind> const kinds = settle_words(content);
     if (plan_.label) check_classes(file_.name(), layout_, *plan_.label, label_.empty(), data);
+    if (auto const doubt = doubt_about_classes(data);
+        layout_.answers > 0 && how_.label.empty() && !doubt.empty())
+      throw error(
+          fmt::format("{}: the labels do not look like classes: {}; if they are, give "
+                      "--label last",
+                      file_.name(), doubt));
 
     training_rows result{.report = {.training_file = content.report}};
-    std::vector<column_fate> const natures = natures_of(content, kinds);
+    std::vector<column_fate> natures = natures_of(content, kinds);
+    for (std::size_t const f : further_one_hot(data, plan_))
+      if (kinds[f] == column_kind::numbers) natures[f] = column_fate::other_class;
     std::vector<std::size_t> honest;
     std::vector<std::size_t> used;
     for (std::size_t f = 0; f < data.columns; ++f) {
@@ -115,18 +123,36 @@ class training_reader {
     return columns;
   }
 
+  /// Several columns are a column for each class.
+  void plan_label() {
+    plan_ = choose_targets(file_.name(), layout_, label_);
+    std::vector<std::size_t> const columns = std::exchange(plan_.targets, {});
+    label_column_ = std::ranges::min(columns);
+    if (goal_ == task::classify) plan_.label = label_column_;
+    if (columns.size() == 1) return;
+    plan_.one_hot = columns;
+    for (std::size_t i = 0; i < columns.size(); ++i)
+      plan_.one_hot_classes.push_back(
+          name_of_column(columns[i]).empty() ? std::to_string(i) : name_of_column(columns[i]));
+  }
+
   void plan_columns() {
+    if (label_.empty()) label_ = evident_label(layout_, goal_ != task::regress);
     if (goal_ == task::regress) {
       plan_ = choose_targets(file_.name(), layout_, label_);
+    } else if (goal_ == task::classify || !label_.empty()) {
+      plan_label();
     } else {
-      if (!label_.empty())
-        label_column_ = chosen_column(file_.name(), layout_, label_);
-      else if (goal_ == task::classify)
-        label_column_ = default_label(file_.name(), layout_);
-      plan_ = all_columns_but(layout_, label_column_);
-      if (goal_ == task::autoencode) plan_.label.reset();
+      plan_ = all_columns_but(layout_, {});
     }
+    if (!plan_.features.empty() && plan_.features.back() >= layout_.width - layout_.answers)
+      throw error(file_.name() +
+                  ": its labels are an array of their own; leave out --label, or "
+                  "give --data the features alone");
     dropped_ = listed("--drop", how_.drop);
+    if (auto const only = listed("--features", how_.features); !only.empty())
+      for (std::size_t const column : plan_.features)
+        if (!only.contains(column) && dropped_.insert(column).second) unlisted_.insert(column);
     kept_ = listed("--keep", how_.keep);
     for (std::size_t const column : kept_) dropped_.erase(column);
     auto const weights = listed("--weights", how_.weights);
@@ -201,7 +227,8 @@ class training_reader {
 
   column_fate fate_of(std::size_t column, column_fate nature, column_kind kind) const {
     if (column == plan_.weights) return column_fate::weights;
-    if (dropped_.contains(column)) return column_fate::listed;
+    if (dropped_.contains(column))
+      return unlisted_.contains(column) ? column_fate::unlisted : column_fate::listed;
     bool const is_text = kind != column_kind::numbers;
     // An autoencoder gives its columns back as numbers, which a category is not.
     if (is_text && goal_ == task::autoencode) return column_fate::text;
@@ -228,6 +255,10 @@ class training_reader {
     for (std::size_t const column : plan_.features)
       if (!std::ranges::binary_search(read.features, column))
         data.skipped_columns.push_back(column - layout_.margin);
+    for (std::size_t const column : plan_.one_hot)
+      if (column != label_column_) data.skipped_columns.push_back(column - layout_.margin);
+    std::ranges::sort(data.skipped_columns);
+    if (!plan_.one_hot.empty()) data.label_name = one_hot_name(layout_, plan_.one_hot);
     data.target_positions = target_positions(read);
     if (label_column_)
       data.label_position = static_cast<std::size_t>(
@@ -237,7 +268,7 @@ class training_reader {
       data.column_names.push_back(layout_.names[column]);
     for (std::size_t t = 0; t < read.targets.size(); ++t)
       data.target_names[t] = layout_.names[read.targets[t]];
-    if (label_column_) data.label_name = layout_.names[*label_column_];
+    if (label_column_ && plan_.one_hot.empty()) data.label_name = layout_.names[*label_column_];
   }
 
   input_file& file_;
@@ -248,6 +279,7 @@ class training_reader {
   column_plan plan_;
   std::optional<std::size_t> label_column_;
   std::set<std::size_t> dropped_;
+  std::set<std::size_t> unlisted_;  ///< Those of `dropped_` that --features leaves out.
   std::set<std::size_t> kept_;
 };
 

@@ -130,7 +130,7 @@ inline bool read_as<std::string>(std::string_view type, std::string_view data, n
   return true;
 }
 
-inline named_array from_npy(std::string_view bytes) {
+inline named_array from_npy(std::string_view bytes, std::size_t most_strings = max_array_strings) {
   if (bytes.size() < 12 || !bytes.starts_with(npy_magic) || bytes[6] < 1 || bytes[6] > 3)
     throw error("it is not a numpy array");
   std::size_t const prefix = bytes[6] == 1 ? 10 : 12;
@@ -144,6 +144,8 @@ inline named_array from_npy(std::string_view bytes) {
   if (npy_entry(header, "'fortran_order'", ':', ',') != "False")
     throw error("it is in Fortran order; save numpy.ascontiguousarray of it");
   std::string_view const type = npy_entry(header, "'descr'", '\'', '\'');
+  if (type.starts_with("|S") && element_count(array.shape) > most_strings)
+    throw error("its type is bytes, and it has more strings than the limit for a file of its size");
   auto const read_any = [&]<class... T>(std::variant<std::vector<T>...> const&) {
     return (read_as<T>(type, data, array) || ...);
   };

@@ -100,6 +100,26 @@ inline zip_handle open_zip(std::filesystem::path const& path) {
   throw error(path.string() + ": not an .npz file, or a truncated or corrupt one");
 }
 
+/// The most bytes that so many packed ones may stand for. `write_npz` packs even zeros less
+/// tightly.
+inline std::size_t most_unpacked(std::size_t packed) { return (1 << 24) + 256 * packed; }
+
+inline constexpr std::string_view too_compressed =
+    "it declares a size past the limit of 256 times what is stored; if that is right, save it "
+    "uncompressed";
+
+inline std::vector<zip_stat_t> members_of(zip_t* archive, std::filesystem::path const& path) {
+  std::vector<zip_stat_t> members(static_cast<std::size_t>(zip_get_num_entries(archive, 0)));
+  std::size_t room = most_unpacked(std::filesystem::file_size(path));
+  for (std::size_t i = 0; i < members.size(); ++i) {
+    if (zip_stat_index(archive, i, 0, &members[i]) != 0)
+      throw error(fmt::format("{}: corrupt ({})", path.string(), zip_strerror(archive)));
+    if (members[i].size > room) throw error(fmt::format("{}: {}", path.string(), too_compressed));
+    room -= members[i].size;
+  }
+  return members;
+}
+
 }  // namespace detail
 
 /// Writes arrays for `numpy.load`, whole or not at all. The same arrays give the same bytes.
@@ -116,24 +136,27 @@ inline void write_npz(std::filesystem::path const& path, array_map const& arrays
 /// Reads what `write_npz`, `numpy.savez` or `numpy.savez_compressed` wrote.
 inline array_map read_npz(std::filesystem::path const& path) {
   detail::zip_handle const archive = detail::open_zip(path);
-  std::vector<zip_stat_t> members(static_cast<std::size_t>(zip_get_num_entries(archive.get(), 0)));
+  std::vector<zip_stat_t> const members = detail::members_of(archive.get(), path);
   std::size_t room = max_array_bytes;
-  for (std::size_t i = 0; i < members.size(); ++i) {
-    if (zip_stat_index(archive.get(), i, 0, &members[i]) != 0)
-      throw error(fmt::format("{}: corrupt ({})", path.string(), zip_strerror(archive.get())));
-    if (members[i].size > room)
+  for (zip_stat_t const& member : members) {
+    if (member.size > room)
       throw error(path.string() + ": its arrays declare a size past the limit of 2 GiB");
-    room -= members[i].size;
+    room -= member.size;
   }
+  // A string of one byte takes many more in memory.
+  std::size_t strings_left =
+      detail::most_unpacked(std::filesystem::file_size(path)) / sizeof(std::string) * 4;
   array_map arrays;
   for (zip_stat_t const& member : members) {
     std::string name = member.name;
     try {
       if (!name.ends_with(".npy")) throw error("it is not a numpy array");
       name.resize(name.size() - 4);
-      if (!arrays.emplace(name, detail::from_npy(detail::read_member(archive.get(), member)))
-               .second)
-        throw error("it occurs twice");
+      named_array array =
+          detail::from_npy(detail::read_member(archive.get(), member), strings_left);
+      if (auto const* const strings = std::get_if<std::vector<std::string>>(&array.values))
+        strings_left -= strings->size();
+      if (!arrays.emplace(name, std::move(array)).second) throw error("it occurs twice");
     } catch (error const& e) {
       throw error(
           fmt::format("{}: array {}: {}", path.string(), detail::in_quotes(name), e.what()));

@@ -15,20 +15,22 @@ enum class column_fate : std::uint8_t {
   empty,          ///< Used, so that a type's count of features holds, but always as missing.
   parts_classes,  ///< Used, though it alone parts the classes of a small file.
   listed,
+  unlisted,
   weights,
   text,
   free_text,
   row_number,
   gives_answer,
   too_fine,
+  other_class,
 };
 
 constexpr bool is_used(column_fate fate) { return fate < column_fate::listed; }
 
 constexpr std::string_view name_of(column_fate fate) {
-  constexpr std::string_view names[] = {"numbers",    "categories",   "empty",   "parts_classes",
-                                        "listed",     "weights",      "text",    "free_text",
-                                        "row_number", "gives_answer", "too_fine"};
+  constexpr std::string_view names[] = {
+      "numbers", "categories", "empty",      "parts_classes", "listed",   "unlisted",   "weights",
+      "text",    "free_text",  "row_number", "gives_answer",  "too_fine", "other_class"};
   return names[static_cast<std::size_t>(fate)];
 }
 
@@ -44,6 +46,10 @@ constexpr std::string_view explanation_of(column_fate fate) {
       return "alone parts the classes, which may be a leak";
     case column_fate::listed:
       return "listed in --drop";
+    case column_fate::unlisted:
+      return "not listed in --features";
+    case column_fate::other_class:
+      return "one-hot together with the label";
     case column_fate::weights:
       return "the rows' weights";
     case column_fate::text:

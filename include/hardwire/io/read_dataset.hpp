@@ -9,6 +9,7 @@
 #include <hardwire/io/csv_training.hpp>
 #include <hardwire/io/idx.hpp>
 #include <hardwire/io/model_check.hpp>
+#include <hardwire/io/open_data.hpp>
 #include <hardwire/io/schema.hpp>
 #include <hardwire/io/test_rows.hpp>
 #include <hardwire/model/preparation.hpp>
@@ -48,9 +49,10 @@ inline training_rows read_training_idx(input_file& file, preparation const& how,
                 ": idx files hold classes, not targets; give a regression a CSV file");
   if (!how.label.empty())
     throw error(file.name() + ": idx labels have a file of their own; leave out --label");
-  for (std::string_view const list : {how.drop, how.keep, how.weights})
+  for (std::string_view const list : {how.features, how.drop, how.keep, how.weights})
     if (!list.empty() && list != "none")
-      throw error(file.name() + ": --drop, --keep and --weights are for the columns of a CSV file");
+      throw error(file.name() +
+                  ": --features, --drop, --keep and --weights are for the columns of a CSV file");
   training_rows read{read_idx(file, goal == task::classify)};
   if (goal == task::classify && read.data.labels.empty())
     throw error(file.name() + ": no labels file, such as train-labels-idx1-ubyte, lies beside it");
@@ -61,27 +63,27 @@ inline training_rows read_training_idx(input_file& file, preparation const& how,
 inline void stream_csv(input_file& file, schema const& wanted, dataset_params const& params,
                        batch_sink const& deliver) {
   csv_layout const layout = find_layout(file, wanted);
-  column_plan plan = wanted.target_names.empty()
-                         ? match_columns(file.name(), layout, wanted)
-                         : match_targets(file.name(), layout, wanted, !params.unlabelled);
+  column_plan plan = match_later_rows(file.name(), layout, wanted, !params.unlabelled);
   if (params.unlabelled || wanted.class_names.empty()) plan.label.reset();
   auto const content = read_csv(file, layout, plan,
                                 {.text_advice = "correct the cell, or empty it if it is unknown",
                                  .cull = params.cull,
                                  .model_classes = wanted.class_names,
-                                 .model_categories = wanted.categories});
-  deliver(content.data);
+                                 .model_categories = wanted.categories,
+                                 .deliver = deliver});
   if (params.report != nullptr) *params.report = content.report;
 }
 
 /// Chooses the reader for the kind of file.
 inline void stream_rows(std::filesystem::path const& path, schema const& wanted,
                         dataset_params const& params, batch_sink const& deliver) {
-  input_file file(data_file(path, idx_split::test));
+  input_file file = open_data(path, {.has_classes = wanted.target_names.empty()});
   if (!is_idx(file)) return stream_csv(file, wanted, params, deliver);
-  dataset const data = read_idx(file, !params.unlabelled);
-  if (data.columns != wanted.columns) throw wrong_width(file.name(), data.columns, wanted.columns);
-  deliver(data);
+  stream_idx(file, !params.unlabelled, [&](dataset const& data) {
+    if (data.columns != wanted.columns)
+      throw wrong_width(file.name(), data.columns, wanted.columns);
+    deliver(data);
+  });
 }
 
 inline dataset no_rows_of(schema const& wanted) {
@@ -136,24 +138,29 @@ inline dataset read_dataset(std::filesystem::path const& path, schema const& wan
   return data;
 }
 
-/// Reads a CSV file, an idx images file or a folder of idx files, plain or gzipped, and does all of
-/// `how` but its `balance`, which belongs inside each fit. The test rows are those of `test_path`,
-/// else the share that is held out, else a folder's test split.
+/// Reads a CSV, ARFF, .npy, .npz, HDF5 or idx images file, or a folder of idx files, and does all
+/// of `how` but its `balance`, which belongs inside each fit. The test rows are those of
+/// `test_path`, else the share that is held out, else the data's own test split.
 inline training_data read_prepared(std::filesystem::path const& path, preparation how,
                                    task goal = task::classify,
                                    std::filesystem::path test_path = {}) {
   if (std::isnan(how.test_share) || how.test_share < 0 || how.test_share > 0.5F)
     throw error("the test share must be from 0 to 0.5");
   if (!test_path.empty()) how.test_share = 0;
-  detail::input_file file(detail::data_file(path, detail::idx_split::train));
+  detail::input_file file =
+      detail::open_data(path, {detail::idx_split::train, goal != task::regress,
+                               how.label.empty() && goal != task::autoencode});
+  bool const has_test_split = file.table() != nullptr
+                                  ? file.table()->has_test_split
+                                  : std::filesystem::is_directory(path) &&
+                                        detail::find_images(path, detail::idx_split::test);
   auto read = detail::is_idx(file) ? detail::read_training_idx(file, how, goal)
                                    : detail::training_reader(file, how, goal).read();
   training_data data{std::move(read.data), std::nullopt, std::move(read.report)};
   detail::sort_classes(data.train);
   if (how.test_share > 0)
     detail::hold_out_test(data, read.identities, how);
-  else if (test_path.empty() && std::filesystem::is_directory(path) &&
-           detail::find_images(path, detail::idx_split::test))
+  else if (test_path.empty() && has_test_split)
     test_path = path;
   if (how.deduplicate) detail::deduplicate(data.train, data.report);
   if (!test_path.empty()) {

@@ -128,8 +128,8 @@ class search {
     if (grid.empty()) throw error("the grid has no types");
     auto const question = [](topology const& t) { return std::pair(t.task, t.rebuilds_shares()); };
     auto const rows = [](preparation const& p) {
-      return std::tie(p.label, p.drop, p.keep, p.weights, p.text, p.cull, p.deduplicate, p.balance,
-                      p.test_share, p.test_ratio, p.split_seed);
+      return std::tie(p.label, p.features, p.drop, p.keep, p.weights, p.text, p.cull, p.deduplicate,
+                      p.balance, p.test_share, p.test_ratio, p.split_seed);
     };
     candidate const& first = grid.front();
     for (candidate const& c : grid) {
