@@ -16,6 +16,6 @@ if(TARGET train_higgs_uleen)
     HARDWIRE_TRAINERS=$<TARGET_FILE:train_higgs_uleen>:$<TARGET_FILE:train_higgs_logicnet>)
 endif()
 if(TARGET train_iris_ttn)
-  set_property(TEST programs_tree APPEND PROPERTY ENVIRONMENT
+  set_property(TEST programs_formats programs_tree programs_report APPEND PROPERTY ENVIRONMENT
     HARDWIRE_TRAINER=$<TARGET_FILE:train_iris_ttn>)
 endif()

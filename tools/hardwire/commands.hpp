@@ -20,6 +20,8 @@ void add_synth(CLI::App& app);
 void add_bench(CLI::App& app);
 void add_export(CLI::App& app);
 void add_import(CLI::App& app);
+void add_report(CLI::App& app);
+void add_new(CLI::App& app);
 
 /// A model that cannot be read is a failure, not wrong usage, so loading checks it and CLI11 not.
 inline void add_model_argument(CLI::App& command, std::string& path) {

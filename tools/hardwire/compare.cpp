@@ -11,7 +11,6 @@
 #include <hardwire/circuit/write_file.hpp>
 #include <hardwire/io/model_file.hpp>
 
-#include <cmath>
 #include <filesystem>
 #include <memory>
 #include <optional>
@@ -34,23 +33,6 @@ struct compare_options {
   }
 };
 
-/// Models of one name are told apart by their files.
-std::vector<saved_model> load_rivals(std::vector<std::string> const& paths) {
-  std::vector<saved_model> models;
-  std::vector<std::string> names;
-  for (std::string const& path : paths) {
-    saved_model const& model = models.emplace_back(io::load(path));
-    names.push_back(model.name);
-    require_scores(model);
-    if (class_names_of(model) != class_names_of(models[0]))
-      throw error(
-          fmt::format("{} and {} do not have the same classes in the same order", paths[0], path));
-  }
-  for (std::size_t i = 0; i < models.size(); ++i)
-    if (std::ranges::count(names, names[i]) > 1) models[i].name = paths[i];
-  return models;
-}
-
 /// Finds out before the long work, not after it, that it could not end well.
 void check_comparison(compare_options const& options, std::vector<saved_model> const& models) {
   plot::require_gnuplot();
@@ -65,22 +47,20 @@ void check_comparison(compare_options const& options, std::vector<saved_model> c
 figures rival_figures(saved_model const& model, analysis::classification const& measured) {
   circuit const c = model.core.view();
   tally const total = measured.confusion.total();
-  double const accuracy = total.accuracy();
   auto const size = analysis::size_of(model);
-  return {
-      {"name", model.name},
-      {"accuracy", accuracy},
-      {"standard_error", std::sqrt(accuracy * (1 - accuracy) / static_cast<double>(total.samples))},
-      {"macro_f1", or_null(measured.confusion.macro().f1)},
-      {"roc_area", or_null(measured.roc_area())},
-      {"parameters", or_null(size.parameters)},
-      {"parameter_bytes", or_null(size.parameter_bytes)},
-      {"table_bytes", size.table_bytes},
-      {"lut_bound", cost_of(c).lut_bound},
-      {"luts", nullptr},
-      {"ffs", nullptr},
-      {"tool", nullptr},
-      {"latency", latency_of(c)}};
+  return {{"name", model.name},
+          {"accuracy", total.accuracy()},
+          {"standard_error", standard_error(total)},
+          {"macro_f1", or_null(measured.confusion.macro().f1)},
+          {"roc_area", or_null(measured.roc_area())},
+          {"parameters", or_null(size.parameters)},
+          {"parameter_bytes", or_null(size.parameter_bytes)},
+          {"table_bytes", size.table_bytes},
+          {"lut_bound", cost_of(c).lut_bound},
+          {"luts", nullptr},
+          {"ffs", nullptr},
+          {"tool", nullptr},
+          {"latency", latency_of(c)}};
 }
 
 void add_synthesis(figures& rival, saved_model const& model, compare_options const& options) {
@@ -97,11 +77,11 @@ void add_synthesis(figures& rival, saved_model const& model, compare_options con
 
 void run_compare(compare_options const& options) {
   std::vector<saved_model> const models = load_rivals(options.models);
+  for (saved_model const& model : models) require_scores(model);
   check_comparison(options, models);
   std::uint32_t const positive = positive_of(models, options.positive);
   comparison_rows const rows = read_comparison_rows(models, options.data);
-  std::filesystem::path const data = std::filesystem::absolute(options.data).lexically_normal();
-  figures all{{"data", (data.has_filename() ? data : data.parent_path()).filename().string()},
+  figures all{{"data", data_name(options.data)},
               {"samples", rows.by_model[0].rows()},
               {"held_out", rows.are_held_out},
               {"split", rows.description()}};

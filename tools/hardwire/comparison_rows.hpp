@@ -2,8 +2,10 @@
 
 #include "classify_rows.hpp"
 
+#include <hardwire/io/model_file.hpp>
 #include <hardwire/io/split_record.hpp>
 
+#include <cmath>
 #include <filesystem>
 #include <span>
 #include <string>
@@ -11,6 +13,35 @@
 #include <vector>
 
 namespace hardwire::tools {
+
+/// Models that answer one question. Those of one name are told apart by their files.
+inline std::vector<saved_model> load_rivals(std::vector<std::string> const& paths) {
+  std::vector<saved_model> models;
+  std::vector<std::string> names;
+  for (std::string const& path : paths) {
+    saved_model const& model = models.emplace_back(io::load(path));
+    names.push_back(model.name);
+    if (class_names_of(model) != class_names_of(models[0]))
+      throw error(
+          fmt::format("{} and {} do not have the same classes in the same order", paths[0], path));
+    if (gives_values(model) != gives_values(models[0]) ||
+        (gives_values(model) && value_names_of(model) != value_names_of(models[0])))
+      throw error(fmt::format("{} and {} do not give the same values", paths[0], path));
+  }
+  for (std::size_t i = 0; i < models.size(); ++i)
+    if (std::ranges::count(names, names[i]) > 1) models[i].name = paths[i];
+  return models;
+}
+
+/// A file's or a folder's own name.
+inline std::string data_name(std::string const& path) {
+  std::filesystem::path const whole = std::filesystem::absolute(path).lexically_normal();
+  return (whole.has_filename() ? whole : whole.parent_path()).filename().string();
+}
+
+inline double standard_error(tally const& total) {
+  return std::sqrt(total.accuracy() * (1 - total.accuracy()) / static_cast<double>(total.samples));
+}
 
 /// The rows that models are compared on: those that all held out of their training file, or every
 /// row of another file.

@@ -3,6 +3,7 @@
 #include "data_codes.hpp"
 #include "driver/core_options.hpp"
 #include "encoder_option.hpp"
+#include "text_cells.hpp"
 
 #include <hardwire/analysis/model_size.hpp>
 #include <hardwire/circuit/cost.hpp>
@@ -24,26 +25,6 @@ struct info_options {
   std::optional<std::string> data;
   bool json = false;
 };
-
-char const* kind_in_words(stage_kind kind) {
-  switch (kind) {
-    case stage_kind::lookup:
-      return "lookup";
-    case stage_kind::sum:
-      return "sum";
-    case stage_kind::compare:
-      return "compare";
-    case stage_kind::parity:
-      return "parity";
-    case stage_kind::contract:
-      return "contract";
-    case stage_kind::rescale:
-      return "rescale";
-    case stage_kind::argmax:
-      return "argmax";
-  }
-  return "unknown";
-}
 
 figures stage_figures(circuit const& c, stage const& s, std::uint64_t estimated_luts) {
   std::uint32_t operands = 0;

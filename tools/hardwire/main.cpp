@@ -8,7 +8,8 @@ int main(int argc, char** argv) {
   for (auto* const add :
        {tools::add_info, tools::add_eval, tools::add_compare, tools::add_diversity, tools::add_tree,
         tools::add_specialise, tools::add_predict, tools::add_emit, tools::add_verify,
-        tools::add_synth, tools::add_bench, tools::add_export, tools::add_import})
+        tools::add_synth, tools::add_bench, tools::add_export, tools::add_import, tools::add_report,
+        tools::add_new})
     add(app);
   // Checked after parsing, so that a misspelt command is reported by name.
   return tools::run(app, argc, argv, [&] {

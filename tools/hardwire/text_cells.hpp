@@ -2,6 +2,7 @@
 
 #include "driver/command_line.hpp"
 
+#include <hardwire/circuit/circuit.hpp>
 #include <hardwire/io/cells.hpp>
 
 #include <csv.h>
@@ -33,6 +34,26 @@ inline std::string markdown_text(std::string const& raw) {
     escaped += text[i];
   }
   return escaped;
+}
+
+inline char const* kind_in_words(stage_kind kind) {
+  switch (kind) {
+    case stage_kind::lookup:
+      return "lookup";
+    case stage_kind::sum:
+      return "sum";
+    case stage_kind::compare:
+      return "compare";
+    case stage_kind::parity:
+      return "parity";
+    case stage_kind::contract:
+      return "contract";
+    case stage_kind::rescale:
+      return "rescale";
+    case stage_kind::argmax:
+      return "argmax";
+  }
+  return "unknown";
 }
 
 }  // namespace hardwire::tools
