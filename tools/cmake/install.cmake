@@ -52,7 +52,7 @@ the hardwire program.")
   set(CPACK_DEBIAN_PACKAGE_DEPENDS "libboost-dev (>= 1.74), libhwy-dev (>= 1.0)")
   string(JOIN ", " CPACK_DEBIAN_PACKAGE_RECOMMENDS "g++ (>= 4:12)" "cmake (>= 3.22)" make pkg-config
     libboost-filesystem-dev libcli11-dev libcsv-dev libeigen3-dev libfmt-dev libhdf5-dev
-    libhdf5-dev liblemon-dev libtbb-dev libzip-dev nlohmann-json3-dev tao-pegtl-dev zlib1g-dev
+    liblemon-dev libtbb-dev libzip-dev nlohmann-json3-dev tao-pegtl-dev zlib1g-dev
     iverilog verilator)
   set(CPACK_DEBIAN_PACKAGE_SUGGESTS "gnuplot-nox, nextpnr-ice40, yosys")
   include(CPack)
