@@ -74,6 +74,99 @@ TEST_CASE("random tables survive any separator and line end, across the reader's
   }
 }
 
+TEST_CASE("plain lines split as libcsv splits them") {
+  hw::generator random{2};
+  for (int trial = 0; trial < 2000; ++trial) {
+    std::string text;
+    for (int i = 0; i < 40; ++i) text += "ab1,,, \t\n\n\n\r\""[random.below(trial % 2 ? 13 : 12)];
+    auto const rows = [&](std::size_t piece) {
+      strings cells;
+      hw::io::detail::row_splitter splitter("", ',', [&](hw::io::detail::csv_row const& row) {
+        for (std::size_t c = 0; c < row.size(); ++c)
+          cells.push_back(fmt::format("{}:{}", row.line, row[c]));
+      });
+      for (std::size_t at = 0; at < text.size(); at += piece) splitter.feed(text.substr(at, piece));
+      return cells;
+    };
+    CAPTURE(text);
+    REQUIRE(rows(text.size()) == rows(1));  // No byte alone is a line with cells.
+  }
+}
+
+TEST_CASE("plain numbers are read as from_chars reads them") {
+  hw::generator random{3};
+  std::size_t plain = 0;
+  for (int trial = 0; trial < 20000; ++trial) {
+    std::string text(random.below(19), ' ');
+    for (char& c : text) c = "012345678901234567890123456789...-e"[random.below(35)];
+    double value = 0;
+    if (!hw::io::detail::parse_plain_number(text, '.', value)) continue;
+    ++plain;
+    if (hw::io::detail::parse_whole<double>(text) != value) FAIL(text);
+  }
+  CHECK(plain > 5000);
+}
+
+TEST_CASE("UTF-16 is read in either byte order, with characters cut by the reader's pieces") {
+  std::u16string text = u"\uFEFFgröße\tkind\r\n";
+  for (int row = 0; row < 20000; ++row) text += row % 2 ? u"1,5\t😀😀😀\r\n" : u"1,5\té\r\n";
+  for (int const first : {0, 8}) {
+    std::string bytes;
+    for (char16_t const unit : text)
+      bytes += {static_cast<char>(unit >> first), static_cast<char>(unit >> (8 - first))};
+    auto const data = training_csv(bytes);
+    CHECK(data.class_names == strings{"é", "😀😀😀"});
+    CHECK(data.rows() == 20000);
+    CHECK_THROWS_WITH(training_csv(bytes + 'a'), ContainsSubstring("truncated"));
+  }
+}
+
+TEST_CASE("names match between UTF-8 and Windows-1252") {
+  strings const texts{"coût,a,label\nété,1,éz\nhiver,2,b\nété,3,b\n",
+                      "co\xFBt,a,label\n\xE9t\xE9,1,\xE9z\nhiver,2,b\n\xE9t\xE9,3,b\n"};
+  for (std::size_t const trained : {0U, 1U}) {
+    auto const data = later_csv(texts[trained], texts[1 - trained]);
+    CHECK(data.values == std::vector<float>{1, 1, 0, 2, 1, 3});
+    CHECK(data.labels == labels{1, 0, 0});
+  }
+}
+
+TEST_CASE("a declared separator is used where another would give more numbers") {
+  CHECK(training_csv("sep=;\r\n1;a,1,2\r\n2;b,3,4\r\n").class_names == strings{"a,1,2", "b,3,4"});
+}
+
+TEST_CASE("a row of totals is refused though its name is in a column that is not read") {
+  CHECK_THROWS_WITH(later_csv(clean_csv, "id,a,b\n1,2,3\n2,2,3\nTotal,4,6\n"),
+                    ContainsSubstring("b.csv:4: column 1"));
+  CHECK(later_csv(clean_csv, "firm,a,b\nShell,2,3\nTotal,4,6\n").rows() == 2);
+}
+
+TEST_CASE("endless rows, quotes and empty rows are refused at their limits") {
+  CHECK_THROWS_WITH(training_csv("1,x\n2,\"" + std::string(17 << 20, 'a')),
+                    ContainsSubstring("a.csv:2: the row is past the limit of 16 MiB"));
+  CHECK_THROWS_WITH(training_csv("1,x\n" + std::string(3 << 20, '\n')),
+                    ContainsSubstring("empty rows"));
+}
+
+TEST_CASE("batches keep their size, their order and their numbers for unseen classes") {
+  std::string text = "x,label\n";
+  for (int row = 0; row < 10000; ++row)
+    text += fmt::format("{},{}\n", row, row == 5000 ? "new" : row == 9999 ? "last" : "Known");
+  std::size_t rows = 0;
+  labels unseen;
+  hw::io::for_each_batch(scratch_folder{}.put("a.csv", text),
+                         {.columns = 1, .class_names = {"other", "known"}}, {},
+                         [&](hw::dataset const& batch) {
+                           CHECK(batch.rows() <= 4096);
+                           CHECK(batch.values[0] == static_cast<float>(rows));
+                           rows += batch.rows();
+                           for (std::uint32_t const label : batch.labels)
+                             if (label != 1) unseen.push_back(label);
+                         });
+  CHECK(rows == 10000);
+  CHECK(unseen == labels{2, 3});
+}
+
 TEST_CASE("numeric classes are one however they are written, and sort as numbers") {
   auto const data = training_csv("0,10\n0,1.0\n0,9\n0,1.00E+00\n0,-0\n0,1\n0,0\n");
   CHECK(data.class_names == strings{"0", "1", "9", "10"});

@@ -107,6 +107,38 @@ class Program(ProgramCase):
         )
         self.assert_refused("in.hex:2:1:", "predict", MODEL, "--hex", self.put("in.hex", b"1\nz\n"))
 
+    def test_a_late_bad_row_leaves_no_answers(self):
+        good = b"3,1,wide\n0,2,tall\n" * 150_000  # More answers than wait in memory.
+        answers = self.run_program("predict", MODEL, "--data", self.put("a.csv", good)).stdout
+        self.assertTrue(answers == "wide\ntall\n" * 150_000)
+        bad = self.put("a.csv", good + b"1,inf,wide\n")
+        for command in ("predict", "eval"):
+            self.assert_refused("a.csv:300001: column 2", command, MODEL, "--data", bad)
+        words = self.put("a.hex", b"1\n" * 10_000 + b"z\n")
+        self.assert_refused("a.hex:10001:1:", "predict", MODEL, "--hex", words)
+
+    def test_memory_does_not_grow_with_the_file(self):
+        def peak_kilobytes(piece, *arguments):
+            command = [os.environ["HARDWIRE_PROGRAM"], *arguments, "/dev/stdin"]
+            with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL) as run:
+                peaks = []
+                for rows in (500_000, 2_000_000):
+                    run.stdin.write(piece * rows)
+                    status = Path(f"/proc/{run.pid}/status").read_text()
+                    peaks.append(int(status.split("VmHWM:")[1].split()[0]))
+            self.assertEqual(run.returncode, 0)
+            return peaks
+
+        if b"__asan_init" in Path(os.environ["HARDWIRE_PROGRAM"]).read_bytes():
+            self.skipTest("the sanitizer keeps freed memory")
+        for piece, *arguments in [
+            (b"3,1,wide\n", "predict", MODEL, "--data"),
+            (b"3,1,wide\n", "eval", MODEL, "--data"),
+            (b"7\n", "predict", MODEL, "--hex"),
+        ]:
+            early, late = peak_kilobytes(piece, *arguments)
+            self.assertLess(late - early, 3000, arguments)
+
     def test_bench_gives_a_time(self):
         self.assertGreater(self.figures("bench", MODEL, "--seconds", "0.001")["ns_per_sample"], 0)
 

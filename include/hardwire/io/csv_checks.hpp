@@ -23,10 +23,14 @@ class spread_watch {
   void add(double value) {
     double const distance = std::abs(value - offset_);
     double const size = std::abs(offset_);
-    if (distance <= size * 0x1p-50) return;  // The same, but for a double's own rounding.
-    ++changes_;
-    if (distance < size * 0x1p-22 && !(fits_float(value) && fits_float(offset_))) ++lost_;
-    if (std::abs(value) > 2 * size) offset_ = value;
+    // Repeats are unpredictable, so they are counted without a branch.
+    bool const differs = distance > size * 0x1p-50;  // By more than a double's own rounding.
+    changes_ += static_cast<std::size_t>(differs);
+    if ((static_cast<int>(differs) & static_cast<int>(distance < size * 0x1p-22)) != 0 &&
+        !(fits_float(value) && fits_float(offset_)))
+      ++lost_;
+    if (std::abs(value) <= 2 * size) return;
+    offset_ = value;
     if (changes_ == 1 && size == 0) changes_ = 0;  // The first value is no change.
   }
 
@@ -43,6 +47,12 @@ class spread_watch {
   std::size_t changes_ = 0;
   std::size_t lost_ = 0;
 };
+
+/// Whether a cell would start a spreadsheet's row of totals.
+inline bool is_total_name(std::string_view cell) {
+  return !cell.empty() && cell[0] > '9' &&
+         is_one_of(cell, {"total", "totals", "total:", "grand total", "subtotal", "sum"});
+}
 
 inline bool is_nearly_all(std::size_t part, std::size_t whole) { return 10 * part >= 9 * whole; }
 
