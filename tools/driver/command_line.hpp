@@ -43,10 +43,14 @@ inline void refuse_to_overwrite(std::filesystem::path const& out,
     fs::path const resolved = fs::weakly_canonical(fs::absolute(path), absent);
     return resolved.empty() ? path : resolved;
   };
-  for (fs::path const& other : others)
+  for (fs::path const& other : others) {
+    // Data may be given as FILE:X,y.
+    fs::path const file = other.string().substr(0, other.string().rfind(':'));
     if (!out.empty() && !other.empty() &&
-        (fs::equivalent(out, other, absent) || whole(out) == whole(other)))
+        (fs::equivalent(out, fs::exists(other, absent) ? other : file, absent) ||
+         whole(out) == whole(other)))
       throw error(other.string() + " would be overwritten; write somewhere else");
+  }
 }
 
 /// Text from a file, made harmless to a terminal.

@@ -3,6 +3,7 @@
 #include <hardwire/circuit/error.hpp>
 #include <hardwire/data/dataset.hpp>
 #include <hardwire/io/cells.hpp>
+#include <hardwire/io/classes.hpp>
 #include <hardwire/io/csv_columns.hpp>
 #include <hardwire/io/csv_layout.hpp>
 #include <hardwire/io/csv_targets.hpp>
@@ -138,7 +139,12 @@ inline void match_one_hot(std::string const& file, csv_layout const& layout, sch
   if (by_name ? plan.label.has_value()
               : layout.width - layout.margin != wanted.columns + 1 + wanted.skipped_columns.size())
     return;
-  if (!by_name && items.size() < wanted.class_names.size()) return;
+  // The name of a single column may hold commas too.
+  if (!wanted.column_names.empty() &&
+      !std::ranges::all_of(wanted.class_names, [&](std::string const& name) {
+        return std::ranges::count(items, name, class_name) > 0;
+      }))
+    return;
   plan.presumed_label.reset();
   plan.label.reset();
   for (std::string const& item : items) {

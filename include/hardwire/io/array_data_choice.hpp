@@ -9,6 +9,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -82,13 +83,9 @@ class array_chooser {
     };
     auto tables = features_of(split);
     if (tables.empty()) tables = features_of(std::nullopt);
-    // One that cannot be read may be the features, so nothing is guessed round it.
     if (tables.empty())
-      tables = where([](stored_array const& a) {
-        return a.is_table() ? !array_role(a.name).is_labels()
-                            : a.shape.empty() && a.item_bytes == 0 && !a.refusal.empty() &&
-                                  names_features(array_role(a.name).stem);
-      });
+      tables = where(
+          [](stored_array const& a) { return a.is_table() && !array_role(a.name).is_labels(); });
     if (arrays_.size() == 1) tables = {arrays_.data()};
     if (tables.empty()) return columns();
     if (tables.size() > 1) throw doubt("more than one array could be the features");
@@ -123,7 +120,10 @@ class array_chooser {
 
   array_choice columns() const {
     auto const found = where([](stored_array const& a) { return !a.shape.empty(); });
-    if (found.empty() || std::ranges::any_of(found, [&](stored_array const* a) {
+    // One with a corrupt header may be a column too, so nothing is guessed round it.
+    bool const has_unknown = std::ranges::any_of(
+        arrays_, [](stored_array const& a) { return a.shape.empty() && !a.refusal.empty(); });
+    if (has_unknown || found.empty() || std::ranges::any_of(found, [&](stored_array const* a) {
           return a->rows() != found[0]->rows() || a->items() != 1;
         }))
       throw doubt("it is not clear which arrays are the data");

@@ -190,6 +190,7 @@ inline stored_array open_npy(std::string name, npy_bytes file) {
         std::string_view(header).substr(header.rfind(']') == header.npos ? 0 : header.rfind(']'));
     array.shape = npy_shape(npy_entry(keys, "'shape'", '(', ')'));
     if (array.shape.size() > 64) throw error("its shape is corrupt");
+    if (array.shape.empty()) return array;  // One value is no data.
     read_npy_fields(header, start[6] < 3, array);
     std::size_t const offset = start.size() + length;
     if (file.size && static_cast<double>(*file.size - offset) != array.bytes())

@@ -10,6 +10,10 @@
 #include <hdf5.h>
 #endif
 
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cmath>
 #include <filesystem>
 #include <memory>
 #include <string>
@@ -61,12 +65,29 @@ inline std::string hdf5_member_name(hid_t type, unsigned member) {
   return name ? name.get() : "";
 }
 
+/// HDF5 trusts a type's bit positions when it converts, and would read past its buffers.
+inline void require_sound_number(hid_t type) {
+  std::size_t const bits = 8 * H5Tget_size(type);
+  std::size_t sign = 0;
+  std::array<std::size_t, 2> exponent{};  // Its position and size.
+  std::array<std::size_t, 2> mantissa{};
+  if (H5Tget_class(type) == H5T_FLOAT)
+    hdf5_checked(
+        H5Tget_fields(type, &sign, exponent.data(), &exponent[1], mantissa.data(), &mantissa[1]));
+  auto const offset = static_cast<std::size_t>(hdf5_checked(H5Tget_offset(type)));
+  if (bits > 128 || exponent[1] > 32 ||
+      std::max({offset + H5Tget_precision(type), sign + 1, exponent[0] + exponent[1],
+                mantissa[0] + mantissa[1]}) > bits)
+    throw error("its type is corrupt");
+}
+
 /// Adds a field for a stored type, and gives the type that HDF5 is to convert it to.
 inline hdf5_id add_hdf5_field(stored_array& array, std::string name, hid_t stored) {
   H5T_class_t const kind = H5Tget_class(stored);
   if (kind != H5T_FLOAT && kind != H5T_INTEGER && kind != H5T_ENUM && kind != H5T_STRING)
     throw error(fmt::format("{} is not numbers or text",
                             name.empty() ? "its type" : "its field " + in_quotes(name)));
+  if (kind != H5T_STRING) require_sound_number(stored);
   hid_t const wide = H5Tget_size(stored) <= 4 ? H5T_NATIVE_FLOAT : H5T_NATIVE_DOUBLE;
   hdf5_id type(kind == H5T_FLOAT ? H5Tcopy(wide) : H5Tget_native_type(stored, H5T_DIR_ASCEND));
   array_field field{std::move(name), 'f', H5Tget_size(type), array.item_bytes};
@@ -91,11 +112,14 @@ inline hdf5_id add_hdf5_field(stored_array& array, std::string name, hid_t store
 
 inline hdf5_id add_hdf5_fields(stored_array& array, hid_t stored) {
   if (H5Tget_class(stored) != H5T_COMPOUND) return add_hdf5_field(array, "", stored);
+  if (H5Tget_size(stored) > 1 << 24) throw error("a record is past the limit of 16 MiB");
   hdf5_id record(H5Tcreate(H5T_COMPOUND, 1));
   auto const members = static_cast<unsigned>(hdf5_checked(H5Tget_nmembers(stored)));
   for (unsigned m = 0; m < members; ++m) {
-    hdf5_id const type =
-        add_hdf5_field(array, hdf5_member_name(stored, m), hdf5_id(H5Tget_member_type(stored, m)));
+    hdf5_id const member(H5Tget_member_type(stored, m));
+    if (H5Tget_member_offset(stored, m) + H5Tget_size(member) > H5Tget_size(stored))
+      throw error("its type is corrupt");
+    hdf5_id const type = add_hdf5_field(array, hdf5_member_name(stored, m), member);
     array_field const& field = array.fields.back();
     hdf5_checked(H5Tset_size(record, array.item_bytes));
     hdf5_checked(H5Tinsert(record, field.name.c_str(), field.offset, type));
