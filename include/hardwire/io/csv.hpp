@@ -7,6 +7,9 @@
 #include <hardwire/io/input_file.hpp>
 #include <hardwire/model/saved_model.hpp>
 
+#include <algorithm>
+#include <filesystem>
+#include <system_error>
 #include <vector>
 
 namespace hardwire::io::detail {
@@ -21,6 +24,18 @@ inline std::vector<cell_use> uses_of(std::size_t width, column_plan const& plan,
   for (auto const column : {plan.label, plan.presumed_label, plan.weights})
     if (column) uses[*column] = cell_use::text;
   return uses;
+}
+
+/// Room for the rows that a file seems to have, going by its first ones: growing by steps would
+/// touch twice the memory.
+inline std::size_t likely_cells(input_file const& file, csv_layout const& layout,
+                                std::size_t columns) {
+  std::error_code code;
+  auto const bytes = static_cast<std::size_t>(std::filesystem::file_size(file.name(), code));
+  std::size_t sampled = 1;
+  for (csv_row const& row : layout.sample) sampled += row.text.size();
+  std::size_t const rows = code ? 0 : bytes * layout.sample.size() / sampled;
+  return std::min<std::size_t>((rows + rows / 4) * columns, 1 << 25);
 }
 
 inline csv_content read_csv(input_file& file, csv_layout const& layout, column_plan const& plan,
@@ -38,6 +53,8 @@ inline csv_content read_csv(input_file& file, csv_layout const& layout, column_p
     std::vector<cell_use> const uses = uses_of(layout.width, plan, params.model_categories);
     for (csv_row row; table->next_row(uses, row, numbers);) add(row);
   } else {
+    if (!params.deliver)
+      content.data.values.reserve(likely_cells(file, layout, plan.features.size()));
     row_splitter(file.name(), layout.separator, add).feed_rest(file);
   }
   converter.finish();

@@ -23,14 +23,10 @@ class spread_watch {
   void add(double value) {
     double const distance = std::abs(value - offset_);
     double const size = std::abs(offset_);
-    // Repeats are unpredictable, so they are counted without a branch.
-    bool const differs = distance > size * 0x1p-50;  // By more than a double's own rounding.
-    changes_ += static_cast<std::size_t>(differs);
-    if ((static_cast<int>(differs) & static_cast<int>(distance < size * 0x1p-22)) != 0 &&
-        !(fits_float(value) && fits_float(offset_)))
-      ++lost_;
-    if (std::abs(value) <= 2 * size) return;
-    offset_ = value;
+    if (distance <= size * 0x1p-50) return;  // The same, but for a double's own rounding.
+    ++changes_;
+    if (distance < size * 0x1p-22 && !(fits_float(value) && fits_float(offset_))) ++lost_;
+    if (std::abs(value) > 2 * size) offset_ = value;
     if (changes_ == 1 && size == 0) changes_ = 0;  // The first value is no change.
   }
 
