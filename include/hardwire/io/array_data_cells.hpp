@@ -103,7 +103,7 @@ inline std::string text_in(char const* item, array_field const& field) {
   char const* bytes = item + field.offset;
   if (field.kind == 'S') return {bytes, std::find(bytes, bytes + field.size, '\0')};
   if (field.kind == 'p') {
-    std::memcpy(static_cast<void*>(&bytes), bytes, sizeof bytes);
+    std::memcpy(static_cast<void*>(&bytes), bytes, sizeof(char const*));
     return bytes == nullptr ? "" : bytes;
   }
   std::string text;
