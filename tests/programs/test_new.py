@@ -62,7 +62,9 @@ class New(ProgramCase):
                 )
         checks.append(f'static_assert(uleen_3::model::preparation.label == R"({label})");')
         source = self.put("all.cpp", "\n".join([*sorted(includes), *checks]).encode())
-        self.tool(os.environ.get("CXX", "c++"), "-std=c++20", "-fsyntax-only", "-I", INCLUDE, source)
+        self.tool(
+            os.environ.get("CXX", "c++"), "-std=c++20", "-fsyntax-only", "-I", INCLUDE, source
+        )
 
     def test_the_header_says_what_is_left_out_and_why(self):
         text = self.header("once", self.table())
@@ -87,7 +89,9 @@ class New(ProgramCase):
         self.tool("cmake", "-S", "my project", "-B", "build")
         cache = (self.folder / "build/CMakeCache.txt").read_text()
         found = Path(re.search("hardwire_DIR:PATH=(.*)", cache)[1])
-        self.assertTrue(found.is_relative_to(Path(os.environ["HARDWIRE_PROGRAM"]).resolve().parents[1]))
+        self.assertTrue(
+            found.is_relative_to(Path(os.environ["HARDWIRE_PROGRAM"]).resolve().parents[1])
+        )
 
     def test_the_steps_run_again_only_after_a_change(self):
         data = self.table(AWKWARD + ".csv")
@@ -97,7 +101,13 @@ class New(ProgramCase):
         trainer = self.put("trainer", script)
         trainer.chmod(0o755)
         program = os.environ["HARDWIRE_PROGRAM"]
-        steps = ["cmake", f"-Dtrainer={trainer}", f"-Dhardwire={program}", "-P", "project/steps.cmake"]
+        steps = [
+            "cmake",
+            f"-Dtrainer={trainer}",
+            f"-Dhardwire={program}",
+            "-P",
+            "project/steps.cmake",
+        ]
         first = self.tool(*steps)
         self.assertIn(f"trained on {data}.", first)
         self.assertIn("mismatches: 0", first)
@@ -109,6 +119,27 @@ class New(ProgramCase):
         trainer.write_bytes(b'#!/bin/sh\necho broken > "$4"\n')
         self.tool(*steps, status=1)
         self.assertEqual((self.folder / "project/model.npz").read_bytes(), MODEL.read_bytes())
+
+    def test_the_steps_notice_labels_in_a_file_of_their_own(self):
+        rows, labels = np.random.default_rng(1).normal(size=(30, 2)), np.arange(30) % 2
+        np.savez(self.folder / "both.npz", a=rows, b=labels)
+        np.save(self.folder / "X.npy", rows)
+        np.save(self.folder / "y.npy", labels)
+        shutil.copy(MODEL, self.folder / "trained.npz")
+        self.put("trainer", b'#!/bin/sh\necho trained\ncp trained.npz "$4"\n').chmod(0o755)
+        programs = ["-Dtrainer=./trainer", "-Dhardwire=" + os.environ["HARDWIRE_PROGRAM"]]
+        for data, changed in [
+            (self.images(), "images/train-labels-idx1-ubyte"),
+            (self.folder / "X.npy", "y.npy"),
+            (self.folder / "both.npz:a,b", "both.npz"),
+        ]:
+            project = "project" + Path(changed).stem
+            self.header(project, data)
+            steps = ["cmake", *programs, "-P", project + "/steps.cmake"]
+            self.assertIn("trained", self.tool(*steps))
+            self.assertEqual(self.tool(*steps), "")
+            self.put(changed, b"other")
+            self.assertIn("trained", self.tool(*steps))
 
 
 if __name__ == "__main__":

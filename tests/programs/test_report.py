@@ -83,7 +83,15 @@ class Report(ProgramCase):
         model, _ = test_values.Values.model_with_decoder(self, 1, target_names=np.array([b"mass"]))
         data = self.put("mass.csv", b"width,height,mass\n3,1,0.5\n0,2,0.25\n1,1,1\n")
         rmse = self.figures("eval", model, "--data", data)["rmse"]
-        self.assertIn(f"RMSE|{rmse:.4g}|", self.page(model, data=data).text)
+        self.assertIn(f"RMSE|{rmse:#.4g}|", self.page(model, data=data).text)
+
+    def test_an_autoencoder_is_scored_against_its_input(self):
+        self.random = np.random.default_rng(1)
+        model, _ = test_values.Values.model_with_decoder(self, 2, rebuilds_input=np.uint32(1))
+        page = self.page(model)
+        rmse = self.figures("eval", model, "--data", self.data)["rmse"]
+        self.assertIn(f"RMSE|{rmse:#.4g}|", page.text)
+        self.assertIn("All columns", page.texts)
 
     def test_a_model_without_a_class_gets_a_page(self):
         model = self.changed_model(decision=np.uint32(2**32 - 1), class_names=np.array([], "S1"))
@@ -94,7 +102,9 @@ class Report(ProgramCase):
     @unittest.skipUnless("HARDWIRE_TRAINER" in os.environ, "needs a trainer of four features")
     def test_training_rows_never_pass_for_test_rows(self):
         rows = np.random.default_rng(1).normal(size=(200, 4)).round(3)
-        lines = ["a,b,c,d,label"] + [f"{a},{b},{c},{d},{(a > b) + 2 * (a < b < c)}" for a, b, c, d in rows]
+        lines = ["a,b,c,d,label"] + [
+            f"{a},{b},{c},{d},{(a > b) + 2 * (a < b < c)}" for a, b, c, d in rows
+        ]
         data = self.put("rows.csv", "\n".join(lines).encode())
         apart, whole = self.folder / "apart.npz", self.folder / "whole.npz"
         for model, share in [(apart, "0.2"), (whole, "0")]:

@@ -113,7 +113,7 @@ void run_new(new_options const& options) {
        {"README.md", std::string(starter::readme)}});
   print_report(data.report);
   fmt::print(
-      "wrote {}: a {} of at most {} LUTs, for {} features and {} classes{}\n"
+      "wrote {}: {}, at most {} LUTs, for {} features and {} classes{}\n"
       "in that folder, this trains it and leaves model.npz and a verified core in rtl/:\n"
       "  cmake -S . -B build && cmake --build build\n",
       printable(options.folder.string()), family.name, type.luts, facts.features, facts.classes,

@@ -107,8 +107,12 @@ std::string comparison_section(std::span<subject const> all, std::string const& 
                           "LUTs and flip-flops are hardwire's estimates, without the encoder. "
                           "Latency is in clock cycles.");
   if (front.series.empty()) return markup;
-  markup += draw(analysis::with_pareto_front(
-      front, has_values ? analysis::better::lower : analysis::better::higher));
+  double dearest = 0;
+  for (analysis::series const& model : front.series) dearest = std::max(dearest, model.points[0].x);
+  front = with_pareto_front(front, has_values ? analysis::better::lower : analysis::better::higher);
+  // A front of one model would be no line.
+  front.series[0].points.push_back({dearest, front.series[0].points.back().y});
+  markup += draw(front);
   return by_record ? markup : markup + models_roc(all, draw);
 }
 
@@ -128,7 +132,8 @@ std::string model_sections(subject const& s, std::string const& data, plotter& d
 }
 
 std::vector<subject> read_subjects(report_options const& options) {
-  if (!std::filesystem::exists(options.data)) throw error(options.data + ": no such file");
+  if (!std::filesystem::exists(io::detail::split_array_names(options.data).first))
+    throw error(options.data + ": no such file");
   if (std::filesystem::is_other(options.data))
     throw error(options.data + ": the rows are read more than once, so give a file and not a pipe");
   std::vector<saved_model> models = load_rivals(options.models);

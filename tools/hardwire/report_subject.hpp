@@ -88,7 +88,7 @@ struct subject {
 inline std::string shown(figures const& value, bool as_percent = false) {
   if (!value.is_number() || std::isnan(value.get<double>())) return "n/a";
   if (as_percent) return fmt::format("{:.2f}%", 100 * value.get<double>());
-  return value.is_number_float() ? fmt::format("{:.4g}", value.get<double>()) : value.dump();
+  return value.is_number_float() ? fmt::format("{:#.4g}", value.get<double>()) : value.dump();
 }
 
 /// The caption and the text of each of the scores that are there.

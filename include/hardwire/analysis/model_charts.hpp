@@ -46,6 +46,9 @@ inline std::vector<chart> training_charts(saved_model const& model) {
                       .series = {line, kept},
                       .width = 600,
                       .height = 340});
+    // The usual margin of a flat line would take an accuracy past 0 and 1.
+    if (auto const [low, high] = std::ranges::minmax(line.points, {}, &point::y); low.y == high.y)
+      charts.back().y.range = {low.y - 0.01, low.y + 0.01};
   }
   return charts;
 }
