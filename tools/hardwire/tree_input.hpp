@@ -53,7 +53,8 @@ struct tree_input {
         state(train::tree_state_of(model)),
         type(train::topology_of(model)),
         record(nlohmann::json::parse(model.training)) {
-    if (!std::filesystem::exists(options.data)) throw error(options.data + ": no such file");
+    if (!std::filesystem::exists(io::detail::split_array_names(options.data).first))
+      throw error(options.data + ": no such file");
     auto split = io::recorded_split(model, options.data);
     if (!split)
       throw error(fmt::format(
