@@ -181,6 +181,22 @@ class Weightless(ArraysCase):
             self.assert_exact(arrays | {"thresholds": steps}, dwn_scores, pixels)
             self.assert_exact(arrays | {"thresholds": steps[0], "features": 5}, dwn_scores, pixels)
 
+    def test_bthowen_is_threshold_major_and_prefers_pixel_thresholds(self):
+        uleen = self.uleen(comparison=">=", bit_order="threshold_major")
+        uleen = {k: v for k, v in uleen.items() if k[-2:] not in ["_1", "_2"] and k != "mask_0"}
+        uleen["thresholds"] = self.draw.integers(0, 257, (5, 4))
+        pixels = self.draw.choice(uleen["thresholds"].clip(0, 255).ravel(), (200, 5))
+        self.take(
+            {
+                "thresholds": uleen["thresholds"].T.astype(np.float32) / 255,
+                "pixel_thresholds": uleen["thresholds"].T.astype(np.int16),
+                "tables": entries(uleen, 0),
+                "hash_values": uleen["hash_values_0"].astype(">f4"),
+                "input_order": uleen["input_order_0"].astype(np.uint16),
+            }
+        )
+        np.testing.assert_array_equal(self.scores(pixels), uleen_scores(uleen, pixels))
+
     def test_names_match_columns_and_label_the_classes(self):
         arrays = self.uleen()
         names = {"class_names": ["g", "q", "é"], "column_names": list("abcde"), "label_name": "k"}

@@ -116,18 +116,21 @@ class answer_check {
       ++made.check_mismatches;
     }
     if (scores_ && squared_error > rounding_tolerance * rounding_tolerance * squared_size)
-      throw scores_->fault(fmt::format("the circuit's scores are off by {:.1f}%; {}",
-                                       100 * std::sqrt(squared_error / squared_size), advice));
+      throw scores_->fault(fmt::format("the circuit's scores are off by {:.1f}%; {}{}",
+                                       100 * std::sqrt(squared_error / squared_size), advice,
+                                       rounding_advice));
     if (classes_ && static_cast<double>(made.check_mismatches) >
                         std::ceil(rounding_tolerance * static_cast<double>(count)))
-      throw classes_->fault(fmt::format("the circuit gives another class on {} of {} rows; {}",
-                                        made.check_mismatches, count, advice));
+      throw classes_->fault(fmt::format("the circuit gives another class on {} of {} rows; {}{}",
+                                        made.check_mismatches, count, advice, rounding_advice));
     made.checked_rows = count;
   }
 
  private:
   static constexpr char const* advice =
       "check the stated conventions, and that check_rows holds raw values";
+  static constexpr char const* rounding_advice =
+      ". If those are right, raise input_bits, or give calibration_rows that reach as far as these";
 
   std::optional<source_array> scores_;
   std::optional<source_array> classes_;

@@ -25,17 +25,18 @@ namespace hardwire::io::arrays {
 inline constexpr std::size_t max_texts = std::size_t{1} << 20;
 inline constexpr std::size_t max_scalar_bytes = 4096;
 
-/// The reader of tables finds no rows in a single value, which is the end of its member.
+/// The reader of tables passes over a single value, which is the end of its member.
 inline void open_scalar(zip_t* archive, detail::stored_array& stored) {
   zip_stat_t stat{};
   if (zip_stat(archive, (stored.name + ".npy").c_str(), 0, &stat) != 0)
     throw error("it is corrupt");
   if (stat.size > max_scalar_bytes) throw error("it is too long for one number or word");
-  std::string bytes = detail::read_member(archive, stat);
+  std::string const bytes = detail::read_member(archive, stat);
   std::size_t const start = bytes.find('\n', 10) + 1;
+  stored.fields = {detail::npy_field(detail::npy_entry(bytes, "'descr'", '\'', '\''))};
+  stored.item_bytes = stored.fields[0].size;
   if (bytes.size() - start != stored.item_bytes) throw error("it is truncated or corrupt");
   stored.read = [item = bytes.substr(start)](std::size_t) -> std::string_view { return item; };
-  stored.refusal.clear();
 }
 
 /// Whole and in row-major order. Floats keep their precision, which tells how they were compared.
@@ -78,7 +79,7 @@ inline array_map read_arrays(std::filesystem::path const& path) {
   array_map arrays;
   for (detail::stored_array& stored : members) {
     try {
-      if (stored.shape.empty() && stored.fields.size() == 1) open_scalar(archive.get(), stored);
+      if (stored.shape.empty() && stored.refusal.empty()) open_scalar(archive.get(), stored);
       if (!arrays.emplace(stored.name, read_whole(stored)).second) throw error("it occurs twice");
     } catch (error const& e) {
       throw error(

@@ -28,7 +28,7 @@ inline constexpr std::size_t max_tree_outputs = 256;
 struct float_tree {
   std::uint32_t leaves = 0;
   std::uint32_t dimension = 0;
-  std::uint32_t code_bits = 8;
+  std::uint32_t code_bits = 10;
   /// Codes by components: one that all leaves share, or one for each.
   std::vector<std::vector<double>> maps;
   std::vector<tree_node> nodes;              ///< In the order of contraction.
