@@ -133,6 +133,17 @@ class LaterRows(FormatCase):
             self.predict(f"{path}:p") + self.predict(f"{path}:q"), ["tall", "wide"]
         )
 
+    def test_a_group_is_no_part_of_a_columns_name(self):
+        path = self.hdf5("t.h5", **{"run/width": [0, 1], "run/height": [1, 0]})
+        self.assertEqual(self.predict(path), ["tall", "wide"])
+
+    def test_hdf5_columns_are_not_matched_by_their_sorted_places(self):
+        model = self.changed_model(column_names=np.array([], "S1"))
+        path = self.hdf5("t.h5", width=[0, 1], height=[1, 0])
+        self.assert_refused("no order", "predict", model, "--data", path)
+        listed = self.run_program("predict", model, "--data", f"{path}:width,height")
+        self.assertEqual(listed.stdout.split(), ["tall", "wide"])
+
     def test_objects_and_infinities_are_refused(self):
         self.refused("astype", self.npz("t.npz", X=np.array([[1, None]])))
         self.refused(":2: column 1", self.npy("t.npy", [[1, 1], [np.inf, 1]]))

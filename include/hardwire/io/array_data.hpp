@@ -25,13 +25,15 @@ class array_source final : public table_source {
   array_source(std::string file, array_choice const& choice, bool has_classes)
       : file_(std::move(file)), rows_(choice.features[0]->rows()) {
     has_test_split = choice.has_test_split;
+    has_order = choice.has_order;
     for (stored_array* const array : choice.features) add(*array);
     if (choice.names != nullptr) read_names(*choice.names);
+    std::size_t const group = shared_group().size();
     for (stored_array const& array : arrays_) {
       if (array.has_records() && array.items() == 1)
         for (array_field const& field : array.fields) names.push_back(field.name);
       else if (arrays_.size() > 1)
-        names.push_back(array.name);
+        names.push_back(array.name.substr(group));
     }
     if (names.size() != width) names.clear();
     if (choice.labels != nullptr) add_labels(*choice.labels, has_classes);
@@ -57,6 +59,14 @@ class array_source final : public table_source {
   error fault(stored_array const& array, std::string_view what) const {
     if (array.name.empty()) return error(fmt::format("{}: {}", file_, what));
     return error(fmt::format("{}: array {}: {}", file_, in_quotes(array.name), what));
+  }
+
+  /// As "events/", if all the arrays lie there. It is no part of a column's name.
+  std::string_view shared_group() const {
+    std::string_view const first = arrays_[0].name;
+    std::string_view const group = first.substr(0, first.rfind('/') + 1);
+    auto const lies_there = [&](stored_array const& a) { return a.name.starts_with(group); };
+    return std::ranges::all_of(arrays_, lies_there) ? group : std::string_view();
   }
 
   void require_readable(stored_array const& array) const {

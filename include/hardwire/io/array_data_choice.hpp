@@ -48,6 +48,7 @@ struct array_choice {
   stored_array* labels = nullptr;
   stored_array* names = nullptr;
   bool has_test_split = false;
+  bool has_order = true;
 };
 
 class array_chooser {

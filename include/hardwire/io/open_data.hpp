@@ -52,9 +52,7 @@ inline input_file open_data(std::filesystem::path const& given, open_params cons
     array_chooser const chooser(name, arrays);
     choice = listed.empty() ? chooser.by_custom(params.split, params.needs_labels)
                             : chooser.by_list(listed);
-    if (!is_zip && listed.empty() && params.needs_labels && choice.features.size() > 1 &&
-        std::ranges::none_of(choice.features, [](auto* a) { return is_label_name(a->name); }))
-      throw error(name + ": HDF5 datasets have no order, so name the labels' with --label");
+    choice.has_order = is_zip || !listed.empty() || choice.features.size() == 1;
   } else if (!listed.empty()) {
     throw error(name + ": only .npz and HDF5 files have arrays to name after a colon");
   } else if (file.peek(npy_magic.size()) == npy_magic) {
@@ -73,7 +71,10 @@ inline input_file open_data(std::filesystem::path const& given, open_params cons
     throw error(name +
                 ": the images have no labels; save them as X and y in one file, or as "
                 "X.npy beside y.npy");
-  return {name, std::make_unique<array_source>(name, choice, params.has_classes)};
+  auto table = std::make_unique<array_source>(name, choice, params.has_classes);
+  if (params.needs_labels && !table->has_order && std::ranges::none_of(table->names, is_label_name))
+    throw error(name + ": HDF5 datasets have no order, so name the labels' with --label");
+  return {name, std::move(table)};
 }
 
 }  // namespace hardwire::io::detail

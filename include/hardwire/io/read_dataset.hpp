@@ -78,6 +78,11 @@ inline void stream_csv(input_file& file, schema const& wanted, dataset_params co
 inline void stream_rows(std::filesystem::path const& path, schema const& wanted,
                         dataset_params const& params, batch_sink const& deliver) {
   input_file file = open_data(path, {.has_classes = wanted.target_names.empty()});
+  if (file.table() != nullptr && !file.table()->has_order && wanted.column_names.empty())
+    throw error(fmt::format(
+        "{0}: HDF5 datasets have no order, and the model's columns have no names; list the "
+        "datasets in the model's order, as in --data {0}:a,b,c",
+        file.name()));
   if (!is_idx(file)) return stream_csv(file, wanted, params, deliver);
   stream_idx(file, !params.unlabelled, [&](dataset const& data) {
     if (data.columns != wanted.columns)

@@ -31,6 +31,7 @@ class table_source {
   std::vector<std::string> names;  ///< `width` of them, or none.
   std::size_t answers = 0;         ///< The last columns, where the file keeps its labels apart.
   bool has_test_split = false;
+  bool has_order = true;  ///< False for the datasets of an HDF5 file, which come sorted by name.
 };
 
 inline void start_row(csv_row& row, std::size_t line) {
