@@ -53,6 +53,9 @@ struct recipe {
   /// The share of the quarter turn that they cover, about its middle. Less is a smoother model.
   /// 0 chooses by the number of features.
   float arc = 0;
+  /// The wires that each pin of a table chooses among while it trains. With 0, the wiring is drawn
+  /// once and stays.
+  std::uint32_t candidates = 0;
 };
 
 template <class Model>
