@@ -236,3 +236,49 @@ TEST_CASE("UNSW-NB15 loses its two leaks and its repeats", "[data]") {
   // 28,386 rows repeat another's features, six of them with the other label.
   CHECK(data.report.duplicates == 28380);
 }
+
+TEST_CASE("a second label is left out, by its name or because the class settles it") {
+  auto const flows = [](char const* name, unsigned rows, bool is_exact = true) {
+    return table_of(fmt::format("a,{},kind\n", name), rows, [&](unsigned i) {
+      return fmt::format("{}.5,{:d},k{}", noise(i, 100'000), i % 3 > 0 && (is_exact || i % 50 > 0),
+                         i % 3);
+    });
+  };
+  CHECK(fates_of(flows("Label", 30), {.label = "kind"})[1] == fate::other_label);
+  CHECK(fates_of(flows("Label", 30), {.label = "kind", .keep = "label"})[1] == fate::numbers);
+  CHECK(fates_of(flows("attack", 600)) == fates{fate::numbers, fate::follows_class});
+  CHECK(fates_of(flows("attack", 600), {.keep = "attack"})[1] == fate::numbers);
+  CHECK(fates_of(flows("attack", 150))[1] == fate::numbers);
+  CHECK(fates_of(flows("attack", 600, false))[1] == fate::numbers);
+}
+
+TEST_CASE("the headers of numpy.savetxt and of R's write.table read as plain ones") {
+  std::string const text =
+      GENERATE("# a,b,kind\n1.5,2,0\n3.5,4,1\n", "# a b kind\n1.5 2 0\n3.5 4 1\n",
+               "# a\tb\tkind\n1.5\t2\t0\n3.5\t4\t1\n", "# a b kind\n1.5 2 x\n3.5 4 y\n",
+               "\"a\" \"b\" \"kind\"\n\"7\" 1.5 2 \"x\"\n\"3\" 3.5 4 \"y\"\n",
+               "a,b,kind\nFiat,1.5,2,0\nFord,3.5,4,1\n");
+  CAPTURE(text);
+  hw::dataset data = prepared(text).train;
+  CHECK(data.column_names == strings{"a", "b"});
+  CHECK(data.values == std::vector<float>{1.5, 2, 3.5, 4});
+  CHECK(later_values(data, text) == data.values);
+  data.column_names[0] = "# a";
+  CHECK(later_values(data, text) == data.values);
+}
+
+TEST_CASE("a header that may lack its last name is refused") {
+  auto const counted = [](char const* header, unsigned rows) {
+    return table_of(header, rows,
+                    [](unsigned i) { return fmt::format("{},{}.5,{}", i + 1, i, i % 2); });
+  };
+  CHECK(prepared(counted("a,b\n", 8)).train.column_names == strings{"a"});
+  for (std::string const& text : {counted("a,b\n", 3), counted("id,b\n", 8)})
+    CHECK_THROWS_WITH(prepared(text), ContainsSubstring("name each column"));
+}
+
+TEST_CASE("a refusal says that the label was guessed") {
+  std::string const text = "lived,age,port\n0,1.5,S\n1,2.5,\n1,3.5,C\n";
+  CHECK_THROWS_WITH(prepared(text), ContainsSubstring("guessed to be column 3"));
+  CHECK_THROWS_WITH(prepared(text, {.label = "port"}), !ContainsSubstring("guessed"));
+}

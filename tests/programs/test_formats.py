@@ -148,6 +148,26 @@ class LaterRows(FormatCase):
         self.refused("astype", self.npz("t.npz", X=np.array([[1, None]])))
         self.refused(":2: column 1", self.npy("t.npy", [[1, 1], [np.inf, 1]]))
 
+    def test_predict_passes_over_labels_that_are_objects(self):
+        path = self.npz("t.npz", X=[[0, 1]], y=np.array(["tall"], object))
+        self.assertEqual(self.predict(path), ["tall"])
+        self.assert_refused("astype", "eval", MODEL, "--data", path)
+
+    def test_no_file_of_the_data_is_overwritten(self):
+        images = self.put("t10k-images-idx3-ubyte", b"\0\0\x08\x02\0\0\0\1\0\0\0\2ab")
+        labels = self.put("t10k-labels-idx1-ubyte", b"\0\0\x08\x01\0\0\0\1\0")
+        for data, out in [
+            (self.npy("X_o.npy", [[0, 1]]), self.npy("y_o.npy", ["tall"])),
+            (images, labels),
+            (self.folder, labels),
+            (self.folder, images),
+        ]:
+            before = out.read_bytes()
+            self.assert_refused(
+                "overwritten", "report", MODEL, "--data", data, "--out", out
+            )
+            self.assertEqual(out.read_bytes(), before)
+
     def test_truncated_files_are_refused(self):
         x = np.random.default_rng(3).random((500, 2))
         for path in [
@@ -238,6 +258,19 @@ class Training(FormatCase):
         self.train(path, "--test-share", "0.2", *options)
         with np.load(self.model) as arrays:
             return arrays["words"].tobytes() + arrays["thresholds"].tobytes()
+
+    def test_a_model_of_hdf5_columns_reads_no_file_by_position(self):
+        columns = dict(zip("dcba", self.x.T, strict=True))
+        self.train(self.hdf5("u.h5", **columns, kind=self.y), status=1)
+        path = self.hdf5("t.h5", **columns, label=self.y)
+        self.train(path, "--test-share", "0.2")
+        named = self.csv("t.csv", "dcba", self.x)
+        self.assertEqual(
+            self.run_program("predict", self.model, "--data", named).stdout,
+            self.run_program("predict", self.model, "--data", path).stdout,
+        )
+        bare = self.npy("t.npy", self.x)
+        self.assert_refused("no order", "predict", self.model, "--data", bare)
 
     def test_every_format_gives_the_model_of_the_csv_file(self):
         x, y = self.x, self.y

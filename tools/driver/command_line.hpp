@@ -11,7 +11,6 @@
 #include <cstdio>
 #include <exception>
 #include <filesystem>
-#include <initializer_list>
 #include <new>
 #include <stdexcept>
 #include <string>
@@ -31,26 +30,6 @@ inline void add_json_flag(CLI::App& app, bool& as_json) {
 inline void add_positive_option(CLI::App& app, std::string& name) {
   app.add_option("--positive", name, "Of two classes, the one to detect, such as attack")
       ->type_name("CLASS");
-}
-
-/// Throws if `out` is one of the other files, by any name. They need not exist yet, and an empty
-/// path is no file.
-inline void refuse_to_overwrite(std::filesystem::path const& out,
-                                std::initializer_list<std::filesystem::path> others) {
-  namespace fs = std::filesystem;
-  std::error_code absent;
-  auto const whole = [&](fs::path const& path) {
-    fs::path const resolved = fs::weakly_canonical(fs::absolute(path), absent);
-    return resolved.empty() ? path : resolved;
-  };
-  for (fs::path const& other : others) {
-    // Data may be given as FILE:X,y.
-    fs::path const file = other.string().substr(0, other.string().rfind(':'));
-    if (!out.empty() && !other.empty() &&
-        (fs::equivalent(out, fs::exists(other, absent) ? other : file, absent) ||
-         whole(out) == whole(other)))
-      throw error(other.string() + " would be overwritten; write somewhere else");
-  }
 }
 
 /// Text from a file, made harmless to a terminal.

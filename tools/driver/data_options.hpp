@@ -122,9 +122,15 @@ inline io::training_data read_prepared(topology const& t, data_options const& gi
   if (data.train.columns != t.features && !data.report.columns.empty())
     throw error(fmt::format(
         "the training data has {} feature columns, but the model takes {}. It would use {}. Change "
-        "which with --features, --drop, --keep or --text, or change the count in the model's type",
-        data.train.columns, t.features, list_of(columns_where(data.report, io::is_used))));
-  train::check_training_data(t, data.train);
+        "which with --features, --drop, --keep or --text, or change the count in the model's "
+        "type{}",
+        data.train.columns, t.features, list_of(columns_where(data.report, io::is_used)),
+        data.report.label_guess));
+  try {
+    train::check_training_data(t, data.train);
+  } catch (error const& refusal) {
+    throw error(refusal.what() + data.report.label_guess);
+  }
   return data;
 }
 

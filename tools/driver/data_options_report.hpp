@@ -37,8 +37,9 @@ inline std::string list_of(std::vector<std::string> names) {
 
 inline void print_report(io::preparation_report const& report) {
   using enum io::column_fate;
-  for (auto const fate : {listed, unlisted, other_class, weights, text, free_text, row_number,
-                          gives_answer, too_fine, categories, empty, parts_classes}) {
+  for (auto const fate :
+       {listed, unlisted, other_class, weights, text, free_text, row_number, gives_answer,
+        other_label, follows_class, too_fine, categories, empty, parts_classes}) {
     auto const names = columns_where(report, [&](io::column_fate f) { return f == fate; });
     if (names.empty()) continue;
     char const* const advice = fate >= free_text                        ? " (--keep would use it)"

@@ -1,6 +1,7 @@
 // The main of every search_<name>.
 #include "command_line.hpp"
 #include "data_options.hpp"
+#include "overwrite.hpp"
 #include "search_entry.hpp"
 #include "search_folder.hpp"
 #include "search_launcher.hpp"

@@ -2,6 +2,7 @@
 #include "command_line.hpp"
 #include "data_options.hpp"
 #include "model_entry.hpp"
+#include "overwrite.hpp"
 #include "train_checkpoint.hpp"
 #include "train_progress.hpp"
 

@@ -2,6 +2,7 @@
 #include "commands.hpp"
 #include "comparison_rows.hpp"
 #include "comparison_table.hpp"
+#include "driver/overwrite.hpp"
 #include "eda/yosys.hpp"
 #include "plot/svg.hpp"
 

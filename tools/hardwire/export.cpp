@@ -1,4 +1,5 @@
 #include "commands.hpp"
+#include "driver/overwrite.hpp"
 
 #include <hardwire/io/export_header.hpp>
 #include <hardwire/io/model_file.hpp>

@@ -1,5 +1,6 @@
 #include "commands.hpp"
 #include "comparison_rows.hpp"
+#include "driver/overwrite.hpp"
 #include "report_circuit.hpp"
 #include "report_scores.hpp"
 #include "report_subject.hpp"

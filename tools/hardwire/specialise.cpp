@@ -1,6 +1,7 @@
 #include "classify_rows.hpp"
 #include "commands.hpp"
 #include "data_codes.hpp"
+#include "driver/overwrite.hpp"
 
 #include <hardwire/circuit/luts/estimate.hpp>
 #include <hardwire/circuit/passes/specialise.hpp>
@@ -31,7 +32,8 @@ struct kept_and_scored {
 
 kept_and_scored read_both(saved_model const& model, specialise_options const& options) {
   kept_and_scored rows;
-  if (!std::filesystem::exists(io::detail::split_array_names(options.data).first)) throw error(options.data + ": no such file");
+  if (!std::filesystem::exists(io::detail::split_array_names(options.data).first))
+    throw error(options.data + ": no such file");
   if (auto split = io::recorded_split(model, options.data)) {
     rows.scored = io::held_out_rows(model, *split).value_or(dataset{});
     rows.kept = with_categories(std::move(split->train), model.categories);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "commands.hpp"
+#include "driver/overwrite.hpp"
 
 #include <hardwire/data/categories.hpp>
 #include <hardwire/data/coded_rows.hpp>

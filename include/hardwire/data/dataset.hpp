@@ -28,6 +28,8 @@ struct dataset {
   std::vector<double> weights{};  ///< How much each row counts in training; empty where all alike.
   category_map categories{};
   std::vector<std::size_t> skipped_columns{};  ///< The places of its file's other columns, from 0.
+  /// False where the columns are sorted by name, so that no file can be matched by position.
+  bool has_column_order = true;
 
   std::size_t rows() const { return columns == 0 ? 0 : values.size() / columns; }
   std::span<float const> row(std::size_t index) const {

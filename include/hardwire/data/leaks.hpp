@@ -10,6 +10,8 @@
 #include <cstddef>
 #include <cstdint>
 #include <limits>
+#include <map>
+#include <optional>
 #include <span>
 #include <utility>
 #include <vector>
@@ -205,6 +207,25 @@ inline telling gives_answer_away(dataset const& data, std::size_t column,
       return detail::tells_classes(data, column, all_rows(data));
   }
   return detail::tells_classes(data, column, distinct);
+}
+
+/// Whether a column only groups the classes, as "is an attack" does the kinds of traffic: each
+/// class has one value. An honest trait can do so in few rows, as feathers do in a small table of
+/// animals, so 100 distinct rows must differ from the commonest value, and a class have 10 on
+/// average.
+inline bool follows_from_class(dataset const& data, std::size_t column,
+                               std::span<std::uint32_t const> distinct) {
+  if (data.labels.empty() || distinct.size() < 10 * data.class_names.size()) return false;
+  std::vector<std::optional<float>> of_class(data.class_names.size());
+  std::map<float, std::size_t> counts;
+  std::size_t commonest = 0;
+  for (std::uint32_t const row : distinct) {
+    float const cell = data.row(row)[column];
+    float const value = std::isnan(cell) ? std::numeric_limits<float>::infinity() : cell;
+    if (std::exchange(of_class[data.labels[row]], value).value_or(value) != value) return false;
+    commonest = std::max(commonest, ++counts[value]);
+  }
+  return distinct.size() - commonest >= 100;
 }
 
 }  // namespace hardwire

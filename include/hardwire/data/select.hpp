@@ -33,7 +33,8 @@ inline dataset select_rows(dataset const& data, std::span<std::uint32_t const> r
           .target_positions = data.target_positions,
           .weights = gather(data.weights, 1),
           .categories = data.categories,
-          .skipped_columns = data.skipped_columns};
+          .skipped_columns = data.skipped_columns,
+          .has_column_order = data.has_column_order};
 }
 
 /// Keeps the given features, which must rise. Where columns stood in their file is not updated.

@@ -58,12 +58,15 @@ std::optional<std::size_t> only_column(std::string const& file, csv_layout const
   return found;
 }
 
+/// A name such as "# of rooms" loses its mark in the first column alone.
+inline std::string name_key(std::string_view name) { return folded(without_comment_mark(name)); }
+
 inline std::optional<std::size_t> column_named(std::string const& file, csv_layout const& layout,
                                                std::string const& name) {
   if (name.empty()) return std::nullopt;
   if (auto const exact = only_column(file, layout, [&](auto const& n) { return n == name; }))
     return exact;
-  return only_column(file, layout, [&](auto const& n) { return folded(n) == folded(name); });
+  return only_column(file, layout, [&](auto const& n) { return name_key(n) == name_key(name); });
 }
 
 /// The column that an option means: a name, a position from 1, "first" or "last".
@@ -93,12 +96,12 @@ class header_names {
  public:
   explicit header_names(csv_layout const& layout) : layout_(layout) {
     for (std::size_t c = layout.margin; c < layout.width; ++c)
-      unused_.emplace(folded(layout.names[c]), c);
+      unused_.emplace(name_key(layout.names[c]), c);
   }
 
   std::optional<std::size_t> claim(std::string const& name) {
     for (std::string const& spelling : spellings_of(name)) {
-      auto const [first, last] = unused_.equal_range(folded(spelling));
+      auto const [first, last] = unused_.equal_range(name_key(spelling));
       if (first == last) continue;
       auto const exact = std::find_if(
           first, last, [&](auto const& e) { return layout_.names[e.second] == spelling; });

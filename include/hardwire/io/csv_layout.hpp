@@ -203,6 +203,49 @@ inline table_top find_top(std::span<csv_row const> rows, std::size_t width) {
   return {top, false};
 }
 
+/// As id, row, "Unnamed: 0", flow_id or PassengerId.
+inline bool is_identifier_name(std::string_view name) {
+  std::string const lower = folded(name);
+  return is_one_of(name, {"id", "idx", "index", "row", "no", "no.", "nr", "#", "rownum",
+                          "rownumber", "row_number", "unnamed: 0"}) ||
+         name.ends_with("Id") || name.ends_with("ID") || lower.ends_with("_id") ||
+         lower.ends_with(" id");
+}
+
+/// numpy.savetxt puts "# " before its header.
+inline std::string_view without_comment_mark(std::string_view name) {
+  return name.starts_with("# ") ? trimmed(name.substr(2)) : name;
+}
+
+inline csv_row without_comment_mark(csv_row const& header, csv_layout const& layout) {
+  bool const is_a_cell =
+      layout.separator == ' ' && header[0] == "#" && header.size() > layout.width;
+  csv_row row{.line = header.line};
+  for (std::size_t c = is_a_cell ? 1 : 0; c < header.size(); ++c) {
+    if (row.size() > 0) row.text += ' ';
+    row.text += c == 0 ? without_comment_mark(header[c]) : header[c];
+    row.ends.push_back(static_cast<std::uint32_t>(row.text.size()));
+  }
+  return row;
+}
+
+/// Whether a header that is one name short lacks the first, as R's write.table gives row names
+/// none. They differ, and are in quotes, or else words or a count under no name such as id.
+inline bool has_row_names(input_file& file, csv_row const& header, std::span<csv_row const> rows) {
+  std::set<std::string_view> seen;
+  bool are_words = true;
+  bool count = rows.size() >= 5;
+  for (csv_row const& row : rows) {
+    if (!seen.insert(row[0]).second) return false;
+    are_words = are_words && is_text(row[0]);
+    count = count && parse_count(row[0]) == seen.size();
+  }
+  bool const is_quoted =
+      file.peek(1 << 20).find(fmt::format("\n\"{}\"", rows[0][0])) != std::string_view::npos;
+  bool const is_fraction = !are_words && !parse_count(rows[0][0]);
+  return (is_quoted && !is_fraction) || ((are_words || count) && !is_identifier_name(header[0]));
+}
+
 /// Of `expected`, the columns and the names of the label or targets are read, where they are known.
 inline csv_layout find_layout(input_file& file, schema const& expected) {
   if (table_source* const table = file.table())
@@ -212,7 +255,7 @@ inline csv_layout find_layout(input_file& file, schema const& expected) {
             .answers = table->answers};
   file.skip_byte_order_mark();
   csv_layout layout;
-  std::vector<csv_row> const sample = choose_separator(file, layout);
+  std::vector<csv_row> sample = choose_separator(file, layout);
   std::span<csv_row const> rows = sample;
   if (rows.empty()) {
     row_splitter splitter(file.name(), ',', [](csv_row const&) {});
@@ -225,6 +268,10 @@ inline csv_layout find_layout(input_file& file, schema const& expected) {
   };
   table_top const top = find_top(rows, layout.width);
   rows = rows.subspan(top.row);
+  // The mark alone makes no header: a row of numbers may have been commented out.
+  if (csv_row bare = without_comment_mark(rows[0], layout);
+      top.is_header || count_cells(bare, is_text) > count_cells(bare, is_value))
+    if (rows.size() > 1 && !rows[1][0].starts_with('#')) sample[top.row] = std::move(bare);
   bool const has_header =
       top.is_header || has_known_names(rows, expected) || has_default_names(file.name(), rows);
   if (has_header && rows.size() == 1)
@@ -238,6 +285,12 @@ inline csv_layout find_layout(input_file& file, schema const& expected) {
   layout.first_line = rows[has_header ? 1 : 0].line;
   layout.sample.assign(rows.begin() + (has_header ? 1 : 0), rows.end());
   if (!has_header) return layout;
+  if (rows[0].size() + 1 == layout.width && has_row_names(file, rows[0], layout.sample)) {
+    layout.margin = 1;
+    layout.names.resize(layout.width);
+    for (std::size_t c = 1; c < layout.width; ++c) layout.names[c] = rows[0][c - 1];
+    return layout;
+  }
   if (rows[0].size() < layout.width)
     throw error(fmt::format("{}:{}: the header has {} names for {} columns; name each column",
                             file.name(), rows[0].line, rows[0].size(), layout.width));

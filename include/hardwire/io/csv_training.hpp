@@ -34,15 +34,6 @@ struct training_rows {
   preparation_report report;
 };
 
-/// As id, row, "Unnamed: 0", flow_id or PassengerId.
-inline bool is_identifier_name(std::string_view name) {
-  std::string const lower = folded(name);
-  return is_one_of(name, {"id", "idx", "index", "row", "no", "no.", "nr", "#", "rownum",
-                          "rownumber", "row_number", "unnamed: 0"}) ||
-         name.ends_with("Id") || name.ends_with("ID") || lower.ends_with("_id") ||
-         lower.ends_with(" id");
-}
-
 class training_reader {
  public:
   training_reader(input_file& file, preparation const& how, task goal)
@@ -56,6 +47,24 @@ class training_reader {
 
   training_rows read() {
     plan_columns();
+    try {
+      return read_planned();
+    } catch (error const& refusal) {
+      throw error(refusal.what() + label_guess());
+    }
+  }
+
+ private:
+  /// Empty where an option, a customary name or the file's form says which column the label is.
+  std::string label_guess() const {
+    if (!label_.empty() || layout_.answers > 0 || goal_ == task::autoencode) return {};
+    std::size_t const column = label_column_ ? *label_column_ : plan_.targets[0];
+    if (is_label_name(name_of_column(column))) return {};
+    return fmt::format(". The label was guessed to be {}; if it is another, give --label",
+                       column_in_words(layout_, column));
+  }
+
+  training_rows read_planned() {
     if (plan_.features.empty() || plan_.features.size() > max_columns)
       throw error(fmt::format("{}: there are {} feature columns, where 1 to 1,048,576 are needed",
                               file_.name(), plan_.features.size()));
@@ -79,7 +88,7 @@ class training_reader {
                       "--label last",
                       file_.name(), doubt));
 
-    training_rows result{.report = {.training_file = content.report}};
+    training_rows result{.report = {.training_file = content.report, .label_guess = label_guess()}};
     std::vector<column_fate> natures = natures_of(content, kinds);
     for (std::size_t const f : further_one_hot(data, plan_))
       if (kinds[f] == column_kind::numbers) natures[f] = column_fate::other_class;
@@ -102,7 +111,6 @@ class training_reader {
     return result;
   }
 
- private:
   std::string name_of_column(std::size_t column) const {
     return layout_.names.empty() ? std::string() : layout_.names[column];
   }
@@ -205,6 +213,13 @@ class training_reader {
       if (tells == telling::surely) natures[f] = column_fate::gives_answer;
       if (tells == telling::perhaps) natures[f] = column_fate::parts_classes;
     }
+    for (std::size_t const f : features) {
+      if (!is_used(natures[f]) || goal_ == task::autoencode) continue;
+      if (is_label_name(name_of_column(plan_.features[f])))
+        natures[f] = column_fate::other_label;
+      else if (follows_from_class(data, f, distinct))
+        natures[f] = column_fate::follows_class;
+    }
     return natures;
   }
 
@@ -259,6 +274,7 @@ class training_reader {
       if (column != label_column_) data.skipped_columns.push_back(column - layout_.margin);
     std::ranges::sort(data.skipped_columns);
     if (!plan_.one_hot.empty()) data.label_name = one_hot_name(layout_, plan_.one_hot);
+    data.has_column_order = file_.table() == nullptr || file_.table()->has_order;
     data.target_positions = target_positions(read);
     if (label_column_)
       data.label_position = static_cast<std::size_t>(

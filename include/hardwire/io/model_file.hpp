@@ -226,6 +226,7 @@ inline array_map arrays_of(saved_model const& model) {
   arrays["label_name"] = scalar_array(model.label_name);
   if (model.label_position)
     arrays["label_position"] = scalar_array(static_cast<std::uint32_t>(*model.label_position));
+  if (!model.has_column_order) arrays["has_column_order"] = scalar_array(std::uint32_t{0});
   arrays["class_names"] = list_array(model.class_names);
   arrays["training"] = scalar_array(model.training);
   for (auto const& [name, array] : model.arrays) arrays[std::string(extra_prefix) + name] = array;
@@ -242,6 +243,8 @@ inline saved_model take_model(array_map& arrays) {
                     .training = take_scalar<std::string>(arrays, "training")};
   if (arrays.contains("label_position"))
     model.label_position = take_scalar<std::uint32_t>(arrays, "label_position");
+  if (arrays.contains("has_column_order"))
+    model.has_column_order = take_scalar<std::uint32_t>(arrays, "has_column_order") != 0;
   take_decoder(arrays, model);
   take_columns(arrays, model);
   for (auto& [name, array] : arrays)

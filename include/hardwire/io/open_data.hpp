@@ -24,6 +24,7 @@ struct open_params {
   idx_split split = idx_split::test;
   bool has_classes = true;    ///< Otherwise an array of labels holds a regression's targets.
   bool needs_labels = false;  ///< They are wanted, and no option says which column they are.
+  bool reads_labels = true;   ///< Otherwise an array of them need not be readable.
 };
 
 /// Parts FILE:X,y into the file and the names of arrays, unless a file has that very name.
@@ -35,6 +36,26 @@ inline std::pair<std::filesystem::path, std::vector<std::string>> split_array_na
                             !std::filesystem::is_regular_file(text.substr(0, colon), code))
     return {path, {}};
   return {text.substr(0, colon), split_at_commas(text.substr(colon + 1))};
+}
+
+/// Every file that reading `given` may read, for either split. A pipe is left unread.
+inline std::vector<std::filesystem::path> files_of_data(std::filesystem::path const& given) {
+  std::filesystem::path const path = split_array_names(given).first;
+  std::vector files{path};
+  std::error_code code;
+  if (std::filesystem::is_directory(path, code)) {
+    for (auto const& entry : std::filesystem::directory_iterator(path, code))
+      if (std::string const name = folded(entry.path().filename().string());
+          name.ends_with("ubyte") || name.ends_with("ubyte.gz"))
+        files.push_back(entry.path());
+  } else if (std::filesystem::is_regular_file(path, code)) {
+    input_file file(path);
+    if (auto const labels = is_idx(file)                               ? labels_beside(path)
+                            : file.peek(npy_magic.size()) == npy_magic ? npy_labels_beside(path)
+                                                                       : std::nullopt)
+      files.push_back(*labels);
+  }
+  return files;
 }
 
 /// CSV and idx files come as they are, and the other formats with a `table()`.
@@ -65,6 +86,8 @@ inline input_file open_data(std::filesystem::path const& given, open_params cons
   } else {
     return file;
   }
+  if (!params.reads_labels && choice.labels != nullptr && !choice.labels->refusal.empty())
+    choice.labels = nullptr;
   if (stored_array const& first = *choice.features[0];
       params.needs_labels && choice.labels == nullptr && first.shape.size() > 2 &&
       first.refusal.empty())

@@ -23,14 +23,17 @@ enum class column_fate : std::uint8_t {
   gives_answer,
   too_fine,
   other_class,
+  other_label,
+  follows_class,
 };
 
 constexpr bool is_used(column_fate fate) { return fate < column_fate::listed; }
 
 constexpr std::string_view name_of(column_fate fate) {
   constexpr std::string_view names[] = {
-      "numbers", "categories", "empty",      "parts_classes", "listed",   "unlisted",   "weights",
-      "text",    "free_text",  "row_number", "gives_answer",  "too_fine", "other_class"};
+      "numbers",      "categories", "empty",       "parts_classes", "listed",
+      "unlisted",     "weights",    "text",        "free_text",     "row_number",
+      "gives_answer", "too_fine",   "other_class", "other_label",   "follows_class"};
   return names[static_cast<std::size_t>(fate)];
 }
 
@@ -60,6 +63,10 @@ constexpr std::string_view explanation_of(column_fate fate) {
       return "only a row number";
     case column_fate::gives_answer:
       return "alone gives the label away";
+    case column_fate::other_label:
+      return "named like a label";
+    case column_fate::follows_class:
+      return "follows from the class, so it gives part of the label away";
     case column_fate::too_fine:
       break;
   }
@@ -88,6 +95,8 @@ struct preparation_report {
   /// Training rows that differ from a held-out row only in columns that the model does not read.
   std::size_t repeats_of_test = 0;
   std::size_t test_rows_cut = 0;  ///< To reach the test ratio.
+  /// Where the label was taken by its place alone, words to add to a refusal of the data.
+  std::string label_guess{};
 };
 
 }  // namespace hardwire::io

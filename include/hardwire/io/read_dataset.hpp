@@ -60,9 +60,17 @@ inline training_rows read_training_idx(input_file& file, preparation const& how,
   return read;
 }
 
+inline void require_column_order(input_file const& file, schema const& wanted) {
+  if (!wanted.has_column_order)
+    throw error(file.name() +
+                ": its columns have no names, and the model's have no order, since they were HDF5 "
+                "datasets; name the columns, in a header or an array feature_names");
+}
+
 inline void stream_csv(input_file& file, schema const& wanted, dataset_params const& params,
                        batch_sink const& deliver) {
   csv_layout const layout = find_layout(file, wanted);
+  if (layout.names.empty()) require_column_order(file, wanted);
   column_plan plan = match_later_rows(file.name(), layout, wanted, !params.unlabelled);
   if (params.unlabelled || wanted.class_names.empty()) plan.label.reset();
   auto const content = read_csv(file, layout, plan,
@@ -77,13 +85,15 @@ inline void stream_csv(input_file& file, schema const& wanted, dataset_params co
 /// Chooses the reader for the kind of file.
 inline void stream_rows(std::filesystem::path const& path, schema const& wanted,
                         dataset_params const& params, batch_sink const& deliver) {
-  input_file file = open_data(path, {.has_classes = wanted.target_names.empty()});
+  input_file file = open_data(
+      path, {.has_classes = wanted.target_names.empty(), .reads_labels = !params.unlabelled});
   if (file.table() != nullptr && !file.table()->has_order && wanted.column_names.empty())
     throw error(fmt::format(
         "{0}: HDF5 datasets have no order, and the model's columns have no names; list the "
         "datasets in the model's order, as in --data {0}:a,b,c",
         file.name()));
   if (!is_idx(file)) return stream_csv(file, wanted, params, deliver);
+  require_column_order(file, wanted);
   stream_idx(file, !params.unlabelled, [&](dataset const& data) {
     if (data.columns != wanted.columns)
       throw wrong_width(file.name(), data.columns, wanted.columns);
@@ -100,7 +110,8 @@ inline dataset no_rows_of(schema const& wanted) {
           .target_names = wanted.target_names,
           .target_positions = wanted.target_positions,
           .categories = wanted.categories,
-          .skipped_columns = wanted.skipped_columns};
+          .skipped_columns = wanted.skipped_columns,
+          .has_column_order = wanted.has_column_order};
 }
 
 }  // namespace detail

@@ -22,12 +22,13 @@ struct schema {
   std::vector<std::size_t> target_positions;  ///< Among features and targets; empty, the last.
   category_map categories{};
   std::vector<std::size_t> skipped_columns{};  ///< Where the training file had others, from 0.
+  bool has_column_order = true;                ///< Otherwise columns are matched by name alone.
 };
 
 inline schema schema_of(dataset const& data) {
-  return {data.columns,          data.column_names, data.label_name,
-          data.label_position,   data.class_names,  data.target_names,
-          data.target_positions, data.categories,   data.skipped_columns};
+  return {data.columns,         data.column_names,    data.label_name,       data.label_position,
+          data.class_names,     data.target_names,    data.target_positions, data.categories,
+          data.skipped_columns, data.has_column_order};
 }
 
 inline schema schema_of(saved_model const& model) {
@@ -39,7 +40,8 @@ inline schema schema_of(saved_model const& model) {
           model.decoder.rebuilds_input ? std::vector<std::string>() : value_names_of(model),
           model.target_positions,
           model.categories,
-          model.skipped_columns};
+          model.skipped_columns,
+          model.has_column_order};
 }
 
 }  // namespace hardwire::io

@@ -46,6 +46,8 @@ struct saved_model {
   std::map<std::size_t, std::vector<std::string>> categories{};
   /// The places, from 0, of the training file's columns that were neither features nor answers.
   std::vector<std::size_t> skipped_columns{};
+  /// False where the columns are sorted by name, so that no file can be matched by position.
+  bool has_column_order = true;
 };
 
 /// A model with an array of this name has no quantiser: its columns must hold input codes.

@@ -181,7 +181,8 @@ inline fitted fit_rows(topology const& t, subset const& given, subset const& tes
                           .class_names = data.class_names,
                           .label_position = data.label_position,
                           .categories = rows.categories(),
-                          .skipped_columns = data.skipped_columns}};
+                          .skipped_columns = data.skipped_columns,
+                          .has_column_order = data.has_column_order}};
   saved_model& model = result.model;
   coded_parts coded{
       with_symmetries(encode_part(t, model, rows.training()), params.recipe.symmetries),
