@@ -30,6 +30,41 @@ TEST_CASE("inputs of up to 16 bits work, from either code type") {
   }
 }
 
+TEST_CASE("a sample rules out gates for full hashed tables, and for none that gates suit") {
+  generator random{6};
+  for (std::uint32_t const address_bits : {9U, 11U, 13U}) {
+    for (std::uint32_t set_bits = 1; set_bits <= 4U << address_bits; set_bits *= 2) {
+      CAPTURE(address_bits, set_bits);
+      owned_circuit built;
+      std::vector<std::uint32_t> wires(address_bits);
+      std::vector<std::int32_t> masks(address_bits);
+      for (std::uint32_t i = 0; i < address_bits; ++i) {
+        wires[i] = wire(built.add_input(1), 0);
+        masks[i] = 1 << i;
+      }
+      built.begin_stage(stage_kind::parity, "hash", 0);
+      std::uint32_t const hash = built.add_parity(wires, masks, address_bits);
+      for (std::uint32_t i = 0; i < address_bits; ++i) wires[i] = wire(hash, i);
+      built.begin_stage(stage_kind::lookup, "table", 0);
+      std::uint32_t const index = built.add_lookup(wires, 8);
+      for (std::uint32_t n = 0; n < set_bits; ++n)
+        built.table(index)[random.below(table_words(address_bits, 8))] |= 1ULL << random.below(64);
+
+      circuit const c = built.view();
+      field const& f = c.fields[index];
+      std::size_t const budget = cpu::detail::gather_cost(f);
+      hardwire::detail::netlist list;
+      for (std::uint32_t& source : wires) source = list.fresh();
+      std::array<hardwire::detail::net, 8> results{};
+      bool const suits_gates = hardwire::detail::table_synthesiser{}.synthesise(
+          list, built.table(index), f, 0xff, wires.data(), budget, results.data());
+      bool const is_crowded = cpu::detail::is_crowded_hash_table(c, f, budget);
+      CHECK_FALSE((is_crowded && suits_gates));
+      if (set_bits >= 4096) CHECK(is_crowded);
+    }
+  }
+}
+
 TEST_CASE("tables of every address width and entry size are read whole") {
   generator random{5};
   for (std::uint32_t address_bits = 0; address_bits <= max_address_bits; ++address_bits) {

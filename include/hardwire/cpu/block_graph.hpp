@@ -9,6 +9,7 @@
 #include <hardwire/cpu/program.hpp>
 
 #include <algorithm>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 
@@ -20,6 +21,24 @@ namespace hardwire::cpu::detail {
 constexpr std::size_t gather_cost(field const& f) {
   std::size_t const lines = std::min<std::size_t>(f.word_count / 8, block_rows);
   return 176 * ((f.bits + 7) / 8) + lines / 2;
+}
+
+/// Whether a large table is addressed by a hash, and a sample of it is too full for `budget` gates.
+/// A hash scatters the entries, so no order of the address bits helps, and any part is like the
+/// rest. Finding that out from the whole table would take the compiler minutes for a model.
+constexpr bool is_crowded_hash_table(circuit const& c, field const& f, std::size_t budget) {
+  constexpr std::uint32_t samples = 16;
+  // On the safe side: random bits take a gate for about four changes, and sparse ones for fewer.
+  constexpr std::size_t changes_a_gate = 8;
+  if (f.word_count < 4 * samples) return false;
+  std::uint32_t const source = field_of(c.operands[f.first_operand]);
+  if (source < c.inputs || stage_of(c, source).kind != stage_kind::parity) return false;
+  std::uint64_t const* const table = c.words.data() + f.first_word;
+  std::uint32_t const step = f.word_count / samples;
+  std::size_t changes = 0;
+  for (std::uint32_t w = 0; w < f.word_count; w += step)
+    changes += static_cast<std::size_t>(std::popcount(table[w] ^ table[w + 1]));
+  return changes * step > changes_a_gate * budget;
 }
 
 /// A circuit as gates and kernel calls on values that have no place in memory yet.
@@ -170,8 +189,10 @@ class block_graph {
   constexpr void add_lookup(circuit const& c, field const& f, std::uint32_t wanted, net* results) {
     net address[max_address_bits] = {};
     read_address(c, f, address);
-    if (!synthesiser_.synthesise(list, c.words.data() + f.first_word, f, wanted, address,
-                                 gather_cost(f), results))
+    std::size_t const budget = gather_cost(f);
+    if (is_crowded_hash_table(c, f, budget) ||
+        !synthesiser_.synthesise(list, c.words.data() + f.first_word, f, wanted, address, budget,
+                                 results))
       add_gather(f, address, results);
   }
 
