@@ -33,8 +33,7 @@ saved_model import_from_verilog(import_options const& options, figures& report) 
 
 saved_model import_from_arrays(std::filesystem::path const& file, import_options const& options,
                                figures& report) {
-  io::imported_arrays made = io::import_arrays(
-      file, [](io::arrays::float_tree const& source) { return tree_rounder(source).round(); });
+  io::imported_arrays made = io::import_arrays(file, round_tree);
   if (auto const& names = options.verilog.class_names; !names.empty()) {
     std::size_t const classes = class_count(made.model.core.view());
     if (names.size() != classes || std::set(names.begin(), names.end()).size() != classes)

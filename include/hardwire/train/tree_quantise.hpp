@@ -14,6 +14,7 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -24,6 +25,7 @@ namespace detail {
 
 /// At most `most` rows, evenly spaced.
 inline coded_rows thinned(coded_rows const& rows, std::size_t most) {
+  if (rows.rows() == 0) return rows;
   std::size_t const stride = (rows.rows() + most - 1) / most;
   coded_rows few{.inputs = rows.inputs};
   for (std::size_t r = 0; r < rows.rows(); r += stride)
@@ -32,13 +34,20 @@ inline coded_rows thinned(coded_rows const& rows, std::size_t most) {
   return few;
 }
 
+/// Scaled by a power of two, which changes no digit, so that squares neither overflow nor vanish.
+inline Eigen::MatrixXd near_one(Eigen::MatrixXd const& values) {
+  int exponent = 0;
+  std::frexp(values.cwiseAbs().maxCoeff(), &exponent);
+  return values * std::ldexp(1.0, std::clamp(-exponent, -1000, 1000));
+}
+
 /// The magnitude that is to fill a word: a little over the largest, unless that is a far outlier.
-inline double reach_of(Eigen::VectorXd const& values) {
+inline double reach_of(Eigen::VectorXd const& values, double headroom) {
   double const largest = values.cwiseAbs().maxCoeff();
   if (largest == 0) return 0;
   double const typical =
       largest * (values / largest).norm() / std::sqrt(static_cast<double>(values.size()));
-  return std::min(1.25 * largest, 8 * typical);
+  return std::min(headroom * largest, 8 * typical);
 }
 
 /// Whether weights that are scaled by `factor` and rounded fit a word, and their sums 32 bits.
@@ -105,30 +114,51 @@ inline void check_holds(topology const& t, tree_state const& state) {
 
 }  // namespace detail
 
-/// Integer weights in the number format of `t`, whose bonds may be larger than the state's.
+/// A leaf's feature map in the circuit's units, before rounding.
+struct leaf_table {
+  Eigen::MatrixXd values;  ///< Codes by components.
+  double scale = 1;        ///< What 1 has become.
+};
+
+struct node_rounding {
+  /// What 1 is to become at a single output. Several outputs take the scale that fills their words.
+  double single_output_scale = 1;
+  /// With few rows no outlier is cut, nothing is fitted to them, and others may go twice as far.
+  bool has_few_rows = false;
+};
+
+struct quantised_nodes {
+  std::vector<std::int32_t> parameters;  ///< Those of the feature map are left at 0.
+  double score_unit = 1;                 ///< The amplitude that a score of 1 stands for.
+  Eigen::MatrixXd exact_scores;          ///< Of the calibration rows, with nothing rounded.
+};
+
+/// The nodes' integer weights, for any feature map: a table for each leaf, or one that all share.
 ///
 /// Each bond is turned to the principal axes of the calibration rows, so that no component is a
 /// small difference of large ones. Each component is then scaled to fill its word, which its parent
 /// undoes, and each node takes the shift that leaves its weights the most digits. A node also makes
 /// up for the rounding of those below it, as far as least squares can.
-inline owned_weights quantise_tree(topology const& t, tree_state state,
-                                   coded_rows const& calibration) {
+inline quantised_nodes quantise_nodes(topology const& t, tree_state state,
+                                      std::span<leaf_table const> leaves,
+                                      coded_rows const& calibration, node_rounding how) {
   detail::check_holds(t, state);
   if (calibration.rows() == 0) throw error("quantising a tree needs rows to find its ranges");
   auto const nodes = t.nodes();
   double const half_word = std::ldexp(1.0, static_cast<int>(t.tree.shape.bits) - 1);
   double const highest = half_word - 1;
-  double const one = std::ldexp(1.0, static_cast<int>(t.tree.shape.fraction_bits));
+  double const headroom = how.has_few_rows ? 2 : 1.25;
+  // A greater gain would magnify the products' rounding, and cost other weights their digits.
+  double const most_root_gain = std::min(32.0, highest);
+  double const most_gain = how.has_few_rows ? most_root_gain : std::min(8.0, highest);
   tree_node const& root = nodes[state.root()];
-  owned_weights result{.fingerprint = fingerprint(t)};
+  quantised_nodes result;
   result.parameters.resize(root.first_parameter + root.parameter_count());
-  Eigen::MatrixXd const table = feature_table(state.dimension, state.code_bits);
-  std::transform(table.data(), table.data() + table.size(), result.parameters.begin(),
-                 [&](double value) { return static_cast<std::int32_t>(std::round(value * one)); });
 
   // From here on the vectors are in the circuit's units, and each tensor is made to read those.
-  auto vectors = feature_vectors(state, detail::thinned(calibration, 4096));
-  for (Eigen::MatrixXd& vector : vectors) vector *= one;
+  auto const leaf = [&](std::size_t i) -> leaf_table const& { return leaves[i % leaves.size()]; };
+  auto vectors = leaf_vectors(
+      state, calibration, [&](std::size_t i) -> Eigen::MatrixXd const& { return leaf(i).values; });
   // The same as the circuit has them, with its rounding.
   auto words = vectors;
   for (Eigen::MatrixXd& vector : words) vector = vector.array().round();
@@ -139,18 +169,18 @@ inline owned_weights quantise_tree(topology const& t, tree_state state,
                                      half_word;
     Eigen::MatrixXd real = state.tensors[n] * half_word;
     for (std::uint32_t const source : {node.left, node.right})
-      if (source < state.features) real /= one;
+      if (source < state.features) real /= leaf(source).scale;
     Eigen::MatrixXd values = products * real;
 
     if (n < state.root()) {
-      Eigen::MatrixXd axes = detail::principal_axes(values).directions;
+      Eigen::MatrixXd axes = detail::principal_axes(detail::near_one(values)).directions;
       real = real * axes;
       values = values * axes;
-      // A greater gain would magnify the products' rounding, and cost other weights their digits.
-      double const most_gain = std::min(8.0, highest);
       for (Eigen::Index i = 0; i < real.cols(); ++i) {
-        double const step = std::max(detail::reach_of(values.col(i)) / highest,
-                                     real.col(i).cwiseAbs().maxCoeff() / most_gain);
+        double const reach = how.has_few_rows ? headroom * values.col(i).cwiseAbs().maxCoeff()
+                                              : detail::reach_of(values.col(i), headroom);
+        double const step =
+            std::max(reach / highest, real.col(i).cwiseAbs().maxCoeff() / most_gain);
         axes.col(i) *= step;
         if (step == 0) continue;
         real.col(i) /= step;
@@ -160,28 +190,52 @@ inline owned_weights quantise_tree(topology const& t, tree_state state,
       tree_leg const leg = leg_towards(state, parent, n);
       fold(state, parent, leg, unfold(state, parent, leg) * axes);
     } else if (real.cols() == 1) {
-      real *= one;
-      values *= one;
+      real *= how.single_output_scale;
+      values *= how.single_output_scale;
+      result.score_unit = 1 / how.single_output_scale;
     } else {
       // Outputs share a scale. Two that saturate would tie, so no outlier is cut.
-      double const step = std::max({1.25 * values.cwiseAbs().maxCoeff() / highest,
-                                    real.cwiseAbs().maxCoeff() / std::min(highest, 32.0)});
+      double const step = std::max({headroom * values.cwiseAbs().maxCoeff() / highest,
+                                    real.cwiseAbs().maxCoeff() / most_root_gain});
       if (step > 0) {
         real /= step;
         values /= step;
+        result.score_unit = step;
       }
     }
-    if (!real.allFinite()) throw error("the tree's tensors are not finite; train it again");
+    if (!real.allFinite())
+      throw error(
+          "the tree's tensors are not finite, or overflow a double; normalise it or train it "
+          "again");
     Eigen::MatrixXd const actual = detail::shifted(
         pair_products(std::exchange(words[node.left], {}), std::exchange(words[node.right], {})),
         static_cast<int>(t.tree.shape.bits) - 1, highest);
-    Eigen::MatrixXd const uncorrected = actual * real;
-    auto const rounded =
-        detail::round_node(real + detail::correction(actual, values - uncorrected), highest);
+    if (!how.has_few_rows) {
+      Eigen::MatrixXd const uncorrected = actual * real;
+      real += detail::correction(actual, values - uncorrected);
+    }
+    auto const rounded = detail::round_node(real, highest);
     detail::write_node(rounded, node.shape, nodes[n], result.parameters);
     words.push_back(detail::shifted(actual * rounded.weights, rounded.shift, highest));
     vectors.push_back(std::move(values));
   }
+  result.exact_scores = std::move(vectors.back());
+  return result;
+}
+
+/// Integer weights in the number format of `t`, whose bonds may be larger than the state's.
+inline owned_weights quantise_tree(topology const& t, tree_state state,
+                                   coded_rows const& calibration) {
+  double const one = std::ldexp(1.0, static_cast<int>(t.tree.shape.fraction_bits));
+  leaf_table const table{feature_table(state.dimension, state.code_bits) * one, one};
+  owned_weights result{.fingerprint = fingerprint(t)};
+  result.parameters =
+      quantise_nodes(t, std::move(state), {&table, 1}, detail::thinned(calibration, 4096),
+                     {.single_output_scale = one})
+          .parameters;
+  std::transform(table.values.data(), table.values.data() + table.values.size(),
+                 result.parameters.begin(),
+                 [](double value) { return static_cast<std::int32_t>(std::round(value)); });
   return result;
 }
 

@@ -11,6 +11,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <numbers>
@@ -68,20 +69,32 @@ inline Eigen::MatrixXd feature_table(std::uint32_t dimension, std::uint32_t code
 }
 
 /// One matrix a feature, rows by components, for at most `count` rows from `first` on.
-inline std::vector<Eigen::MatrixXd> feature_vectors(tree_state const& state, coded_rows const& rows,
-                                                    std::size_t first = 0,
-                                                    std::size_t count = SIZE_MAX) {
+/// `table_of(feature)` is that feature's map, codes by components.
+std::vector<Eigen::MatrixXd> leaf_vectors(tree_state const& state, coded_rows const& rows,
+                                          std::invocable<std::size_t> auto const& table_of,
+                                          std::size_t first = 0, std::size_t count = SIZE_MAX) {
   if (rows.rows() > 0 && rows.inputs != state.features)
     throw error("the rows do not have the tensor network's number of features");
-  Eigen::MatrixXd const table = feature_table(state.dimension, state.code_bits);
   count = std::min(count, rows.rows() - first);
   std::vector<Eigen::MatrixXd> vectors(state.features,
                                        Eigen::MatrixXd(count, std::size_t{state.dimension}));
-  for (std::size_t r = 0; r < count; ++r)
-    for (std::size_t i = 0; i < state.features; ++i)
+  for (std::size_t r = 0; r < count; ++r) {
+    for (std::size_t i = 0; i < state.features; ++i) {
+      Eigen::MatrixXd const& table = table_of(i);
       vectors[i].row(static_cast<Eigen::Index>(r)) =
           table.row(std::min<Eigen::Index>(rows.row(first + r)[i], table.rows() - 1));
+    }
+  }
   return vectors;
+}
+
+/// The same, with `feature_table` for every feature.
+inline std::vector<Eigen::MatrixXd> feature_vectors(tree_state const& state, coded_rows const& rows,
+                                                    std::size_t first = 0,
+                                                    std::size_t count = SIZE_MAX) {
+  Eigen::MatrixXd const table = feature_table(state.dimension, state.code_bits);
+  return leaf_vectors(
+      state, rows, [&](std::size_t) -> Eigen::MatrixXd const& { return table; }, first, count);
 }
 
 /// Row by row, every component of `x` times every one of `y`, in the order of a tensor's rows.
