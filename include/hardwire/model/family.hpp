@@ -3,6 +3,7 @@
 #include <hardwire/circuit/cost.hpp>
 #include <hardwire/circuit/schedule.hpp>
 #include <hardwire/model/combine.hpp>
+#include <hardwire/model/kanele_lower.hpp>
 #include <hardwire/model/neurons_lower.hpp>
 #include <hardwire/model/topology.hpp>
 #include <hardwire/model/tree_lower.hpp>
@@ -122,6 +123,7 @@ struct tree_family {
 constexpr auto with_family(topology const& t, auto const& visit) {
   if (t.is_tree()) return visit(tree_family{t});
   if (t.is_weightless()) return visit(weightless_family{t});
+  if (t.is_kanele()) return visit(kanele_family{t});
   return visit(neuron_family{t});
 }
 

@@ -67,6 +67,8 @@ class tabulator {
       case neuron_kind::neuralut:
         subnetwork_(parameters, sums_.items);
         break;
+      case neuron_kind::edge_sum:  // Has a lowering of its own.
+        break;
     }
     std::int64_t const top = (std::int64_t{1} << layer_.bits) - 1;
     for (std::int64_t *sum = sums_.items, *end = sum + sums_.count; sum != end; ++sum) {

@@ -38,7 +38,7 @@ struct recipe {
   bool moves_idle_thresholds = true;
   /// For ULEEN, as are the rest: the share of filters' answers that each step leaves out.
   float dropout = 0.1F;
-  /// The share of each submodel's filters that is removed.
+  /// The share of each submodel's filters that is removed, or of KANELÉ's edges.
   float pruned = 0.3F;
   /// The share of the run that comes after the pruning.
   float fine_tuning = 0.5F;

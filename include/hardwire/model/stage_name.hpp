@@ -18,12 +18,14 @@ struct stage_name {
   }
   constexpr stage_name& add(std::size_t number) {
     if (number >= 10) add(number / 10);
-    text[size++] = static_cast<char>('0' + number % 10);
+    if (size < sizeof text) text[size++] = static_cast<char>('0' + number % 10);
     return *this;
   }
   constexpr stage_name& add(layer_spec const& layer) {
     if (layer.role == layer_role::member_input) return add("input");
     if (layer.role == layer_role::member_output) return add("output");
+    if (layer.role == layer_role::branches)
+      return add("layer").add(layer.declared).add("_join").add(layer.neurons);
     return add("layer")
         .add(layer.declared)
         .add(layer.role == layer_role::sub_neurons ? "_sub" : "");

@@ -24,6 +24,7 @@ enum class neuron_kind : std::uint32_t {
   polylut,
   neuralut,
   plain_sum,  ///< A LogicNets neuron whose weights are all equal.
+  edge_sum,   ///< KANELÉ's node, which is no table. `degree` and `width` are its splines'.
 };
 
 /// The function that a layer's tables are trained as.
@@ -42,6 +43,7 @@ enum class layer_role : std::uint32_t {
   adders,
   member_input,   ///< Requantises each feature for one member.
   member_output,  ///< Brings each of a member's outputs to the scale that all members share.
+  branches,       ///< The tables of an `assemble<>` above its leaves.
 };
 
 /// One layer of tables with all that it takes from its place in the network.
@@ -97,6 +99,9 @@ struct topology {
   constexpr bool is_tree() const { return tree.dimension != 0; }
   constexpr detail::buffer<tree_node> nodes() const {
     return tree_nodes(features, feature_bits, tree);
+  }
+  constexpr bool is_kanele() const {
+    return !layers.empty() && layers[0].neuron.kind == neuron_kind::edge_sum;
   }
   constexpr bool is_weightless() const { return weightless.method != weightless_method::none; }
   constexpr submodel_layout layout_of(filter shape) const {

@@ -98,7 +98,7 @@ concept network_type = requires {
 template <class Input, class Network>
 struct classifier {
   static_assert(sizeof(Input) == 0,
-                "hardwire: a classifier takes quantised<> and a network or an ensemble, "
+                "hardwire: a classifier takes quantised<> and a network, an ensemble or kanele<>, "
                 "thermometer<> and a weightless network, or feature_map<> and a tensor_network<>");
 };
 

@@ -5,6 +5,7 @@
 #include <hardwire/model/family.hpp>
 #include <hardwire/model/recipe.hpp>
 #include <hardwire/model/saved_model.hpp>
+#include <hardwire/train/kanele.hpp>
 #include <hardwire/train/members.hpp>
 #include <hardwire/train/prepare_fit.hpp>
 #include <hardwire/train/targets.hpp>
@@ -15,6 +16,7 @@
 // How each family fits its encoder, and then its network to the coded rows.
 namespace hardwire::train::detail {
 
+using hardwire::detail::kanele_family;
 using hardwire::detail::neuron_family;
 using hardwire::detail::tree_family;
 using hardwire::detail::weightless_family;
@@ -30,6 +32,15 @@ inline owned_encoder encoder_for(neuron_family family, recipe const& /*how*/,
 inline trained_network train_family(neuron_family /*family*/, training_job const& job,
                                     saved_model& /*model*/) {
   return train_members(job);
+}
+
+inline owned_encoder encoder_for(kanele_family family, recipe const& how, subset const& training) {
+  return encoder_for(neuron_family{family.t}, how, training);
+}
+
+inline trained_network train_family(kanele_family /*family*/, training_job const& job,
+                                    saved_model& /*model*/) {
+  return train_kanele(job);
 }
 
 inline owned_encoder encoder_for(weightless_family family, recipe const& how,

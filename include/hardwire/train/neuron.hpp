@@ -137,6 +137,8 @@ void with_neuron(layer_spec const& layer, auto&& visit) {
     case neuron_kind::neuralut:
       visit(neuralut_neuron{layer});
       break;
+    case neuron_kind::edge_sum:  // Has a learner of its own.
+      break;
   }
 }
 

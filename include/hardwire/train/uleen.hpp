@@ -11,6 +11,7 @@
 #include <hardwire/train/image_shift.hpp>
 #include <hardwire/train/learner.hpp>
 #include <hardwire/train/optimiser.hpp>
+#include <hardwire/train/pruned_run.hpp>
 #include <hardwire/train/pruning.hpp>
 #include <hardwire/train/softmax_head.hpp>
 #include <hardwire/train/uleen_state.hpp>
@@ -67,8 +68,7 @@ class uleen_learner {
 
   /// The step that begins by pruning.
   std::uint64_t pruning_step(std::uint64_t steps) const {
-    auto const before = static_cast<double>(steps) * (1 - double{recipe_.fine_tuning});
-    return std::min(steps - 1, static_cast<std::uint64_t>(before));
+    return detail::last_pruning(recipe_, steps);
   }
 
   /// Step `number` of `steps`, on a batch from `order[first]`. Returns the submodels' mean loss.

@@ -7,6 +7,7 @@
 #include <hardwire/train/filter_bank.hpp>
 #include <hardwire/train/members.hpp>
 #include <hardwire/train/one_pass.hpp>
+#include <hardwire/train/pruned_run.hpp>
 #include <hardwire/train/uleen.hpp>
 
 #include <fmt/core.h>
@@ -90,16 +91,8 @@ inline trained_network train_uleen(training_job const& job) {
   if (auto const bits = hardwire::detail::filter_bits(job.shape); bits > max_uleen_bits)
     throw error(fmt::format(
         "these filters hold {} bits, and ULEEN trains at most 2^28; lower .entries", bits));
-  coded_rows const& rows = job.rows.training;
-  row_sampler const sample = sampler_of(rows);
-  uleen_learner student(job.shape, rows, job.how, job.random.fork(1));
-  epoch_loop loop(student, rows.rows(), job.rows.validation, job.how, job.random.fork(2), sample);
-  std::uint64_t const steps = (rows.rows() + job.how.batch - 1) / job.how.batch;
-  if (job.how.pruned > 0)
-    loop.choose_from(static_cast<std::uint32_t>(
-        student.pruning_step(steps * epochs_for(job.how, rows.rows())) / steps + 1));
-  if (!job.resume_from.empty()) loop.resume(job.resume_from);
-  curves history = loop.run(job.tell);
+  uleen_learner student(job.shape, job.rows.training, job.how, job.random.fork(1));
+  curves history = run_with_pruning(student, job);
   filter_bank const& bank = student.bank();
   return {bank.weights(), std::move(history), bank.scores(job.rows.test)};
 }
