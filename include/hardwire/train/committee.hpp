@@ -37,13 +37,15 @@ struct committee_workspace {
 /// the logit of each one's weight as a share of the largest that fits.
 class committee {
  public:
-  committee(topology const& t, std::span<double const> input_shares, generator random)
+  committee(topology const& t, std::span<double const> input_shares, generator random,
+            bool will_be_rewired = false)
       : outputs_(t.outputs()),
         is_weighted_(t.ensemble.method == ensemble_method::averaging && t.ensemble.is_weighted()),
         levels_(quantiser(t.layers.back().bits).levels) {
     bool const is_joint = t.ensemble.method == ensemble_method::averaging;
     for (std::uint32_t m = 0; m < (is_joint ? t.ensemble.members : 1); ++m) {
-      members_.emplace_back(t.layers, draw_wiring(t, input_shares, random.fork(m)));
+      members_.emplace_back(t.layers, draw_wiring(t, input_shares, random.fork(m)),
+                            will_be_rewired);
       first_parameter_.push_back(first_parameter_.back() + members_.back().parameter_count());
     }
   }
@@ -51,6 +53,8 @@ class committee {
   std::size_t parameter_count() const {
     return first_parameter_.back() + (is_weighted_ ? members_.size() : 0);
   }
+  std::span<stack> members() { return members_; }
+  std::size_t first_parameter(std::size_t member) const { return first_parameter_[member]; }
   /// The span of a score.
   float score_range() const {
     return levels_ * static_cast<float>(members_.size() * (is_weighted_ ? max_member_weight : 1));
@@ -96,9 +100,10 @@ class committee {
   }
 
   /// After `forward` on the tile's own statistics, and with `work.score_gradients` set.
-  template <activation_value Value>
+  /// `watch` is as for a stack, with the member first. Members may call it at once.
+  template <activation_value Value, class Watch = unwatched>
   void backward(float const* parameters, tile<Value> const* inputs,
-                committee_workspace<Value>& work, float* gradient) const {
+                committee_workspace<Value>& work, float* gradient, Watch const& watch = {}) const {
     using namespace simd;
     each_member([&](std::size_t m) {
       workspace<Value>& own = work.members[m];
@@ -117,7 +122,8 @@ class committee {
         gradient[first_parameter_.back() + m] = of_weight * max_member_weight * s * (1 - s);
       }
       members_[m].backward(parameters + first_parameter_[m], inputs, own,
-                           gradient + first_parameter_[m]);
+                           gradient + first_parameter_[m], nullptr,
+                           [&](auto const&... seen) { watch(m, seen...); });
       own.gradients.swap(borrowed);
     });
   }

@@ -10,6 +10,7 @@
 #include <hardwire/train/batch.hpp>
 #include <hardwire/train/committee.hpp>
 #include <hardwire/train/decoder_head.hpp>
+#include <hardwire/train/learned_wiring.hpp>
 #include <hardwire/train/optimiser.hpp>
 #include <hardwire/train/softmax_head.hpp>
 #include <hardwire/train/wiring.hpp>
@@ -47,7 +48,7 @@ class learner {
         training_(training),
         recipe_(how),
         random_(random),
-        network_(t, input_variety(training, t.feature_bits), random.fork(0)),
+        network_(t, input_variety(training, t.feature_bits), random.fork(0), how.candidates > 0),
         head_{t.outputs(), network_.score_range()},
         decoder_(t.task == task::classify
                      ? std::nullopt
@@ -70,7 +71,14 @@ class learner {
       std::ranges::copy(fixed_decoder, head_parameters());
     random.fork(2).shuffle(calibration_rows_);
     calibration_rows_.resize(std::min(calibration_rows_.size(), 64 * tile_rows));
+    if (how.candidates == 0) return;
+    wirings_.reserve(network_.members().size());
+    for (std::size_t m = 0; m < network_.members().size(); ++m)
+      wirings_.emplace_back(network_.members()[m], optimiser_, network_.first_parameter(m),
+                            how.candidates, passes_.size(), random.fork(5).fork(m));
   }
+  learner(learner const&) = delete;
+  learner& operator=(learner const&) = delete;
 
   /// All that changes in training.
   adamw& state() { return optimiser_; }
@@ -78,6 +86,7 @@ class learner {
   /// Step `number` of `steps`, on a batch of rows from `order[first]`. Returns their mean loss.
   float step(std::span<std::uint32_t const> order, std::size_t first, std::uint64_t number,
              std::uint64_t steps) {
+    for (learned_wiring& wiring : wirings_) wiring.begin_step(wiring_round::at(number, steps));
     each_pass(passes_.size(), [&](std::size_t i, pass& p) {
       p.inputs.load(training_, order, first + i * tile_rows);
       p.inputs.add_noise(recipe_.input_noise, random_.fork(3).fork(number).fork(i));
@@ -92,10 +101,17 @@ class learner {
         p.loss = head_.loss(head_parameters(), p.work.scores.data(), p.inputs.labels,
                             p.work.score_gradients.data(), of_head);
       }
-      network_.backward(parameters(), p.inputs.codes.data(), p.work, gradients_[i].data());
+      auto const watch = [&](std::size_t m, std::size_t depth, std::size_t n,
+                             tile<float> const& gradient) {
+        if (wirings_.empty()) return;
+        auto const& wires = depth == 0 ? p.inputs.codes : p.work.members[m].outputs;
+        wirings_[m].watch(i, depth, n, gradient, wires.data());
+      };
+      network_.backward(parameters(), p.inputs.codes.data(), p.work, gradients_[i].data(), watch);
     });
     optimiser_.step(gradients_, number, recipe_.learning_rate * cosine_schedule(number, steps),
                     recipe_.weight_decay);
+    for (learned_wiring& wiring : wirings_) wiring.end_step();
     float loss = 0;
     for (pass const& p : passes_) loss += p.loss;
     return loss / static_cast<float>(passes_.size());
@@ -196,6 +212,7 @@ class learner {
   /// Runs the rows forward, and shows `collect` each tile in order.
   void infer(coded_rows const& rows, std::span<std::uint32_t const> order,
              committee_moments const& fixed, auto const& collect) {
+    for (learned_wiring& wiring : wirings_) wiring.load();
     for (std::size_t first = 0; first < order.size(); first += passes_.size() * tile_rows) {
       std::size_t const count = std::min(passes_.size(), tiles_for(order.size() - first));
       each_pass(count, [&](std::size_t i, pass& p) {
@@ -218,6 +235,7 @@ class learner {
   std::vector<std::vector<float>> gradients_;  ///< One for each pass.
   std::vector<pass> passes_;
   std::vector<std::uint32_t> calibration_rows_;
+  std::vector<learned_wiring> wirings_;  ///< One a member, or none where the wiring is fixed.
 };
 
 }  // namespace hardwire::train

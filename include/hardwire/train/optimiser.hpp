@@ -75,7 +75,7 @@ struct adamw {
   void step(std::span<std::vector<float> const> gradients, std::uint64_t number, float rate,
             float weight_decay) {
     constexpr std::size_t chunk = 1U << 15;
-    std::size_t const size = parameters.size();
+    std::size_t const size = mean.size();  // State that has no gradient may follow the parameters.
     auto const run = [&](std::size_t first) {
       step_part(first, std::min(first + chunk, size), gradients, number, rate, weight_decay);
     };

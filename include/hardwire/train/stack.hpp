@@ -30,6 +30,10 @@ struct workspace {
       : sums(neurons), statistics(neurons), outputs(neurons), gradients(neurons) {}
 };
 
+struct unwatched {
+  void operator()(auto const&... /*seen*/) const {}
+};
+
 /// Wired layers as a differentiable function. It holds neither parameters nor values, so threads
 /// share it. Neurons that no output depends on are left out.
 ///
@@ -37,14 +41,40 @@ struct workspace {
 /// norm's gain and offset and the neuron function's own.
 class stack {
  public:
-  stack(std::span<layer_spec const> specs, std::vector<std::uint32_t> wiring)
+  struct layer {
+    layer_spec spec;
+    std::size_t first_neuron = 0;
+    std::size_t first_parameter = 0;
+    std::size_t first_pin = 0;  ///< In `wiring()`.
+    std::size_t stride = 0;
+    std::vector<std::uint32_t> live;     ///< Each neuron's index in the topology's layer.
+    std::vector<std::uint32_t> sources;  ///< Into the inputs or, past layer 0, a workspace.
+
+    std::size_t parameters_of(std::size_t n) const { return first_parameter + 1 + n * stride; }
+    std::uint32_t const* sources_of(std::size_t n) const { return &sources[n * spec.fan_in]; }
+    float inverse_scale(float const* parameters) const {
+      return std::exp(-parameters[first_parameter]);
+    }
+    /// From standardised sums to the quantiser's range.
+    affine learned(float const* parameters, std::size_t n, float shrink) const {
+      return {shrink * parameters[parameters_of(n)], shrink * parameters[parameters_of(n) + 1]};
+    }
+  };
+
+  /// If it `will_be_rewired`, a member's input tables are all kept, so that any feature can be
+  /// read.
+  stack(std::span<layer_spec const> specs, std::vector<std::uint32_t> wiring,
+        bool will_be_rewired = false)
       : wiring_(std::move(wiring)) {
-    auto const live = live_neurons(specs, wiring_);
+    auto live = live_neurons(specs, wiring_);
+    if (will_be_rewired && specs[0].role == layer_role::member_input)
+      std::fill_n(live.items, specs[0].neurons, true);
     bool const* is_live = live.items;
     std::uint32_t const* sources = wiring_.data();
     std::vector<std::uint32_t> place_before;
     for (layer_spec const& spec : specs) {
       layer l{.spec = spec, .first_neuron = neurons_, .first_parameter = parameters_};
+      l.first_pin = static_cast<std::size_t>(sources - wiring_.data());
       with_neuron(spec, [&](auto const& neuron) { l.stride = 2 + neuron.parameter_count(); });
       std::vector<std::uint32_t> place(spec.neurons);
       for (std::uint32_t n = 0; n < spec.neurons; ++n, sources += spec.fan_in) {
@@ -65,6 +95,15 @@ class stack {
   /// Where the last layer starts in a workspace.
   std::size_t first_output() const { return layers_.back().first_neuron; }
   std::vector<std::uint32_t> const& wiring() const { return wiring_; }
+  std::span<layer const> layers() const { return layers_; }
+
+  /// Has a pin of the layer's live neuron `n` read `source`, which is counted as in `sources`.
+  void connect(std::size_t depth, std::size_t n, std::size_t pin, std::uint32_t source) {
+    layer& l = layers_[depth];
+    l.sources[n * l.spec.fan_in + pin] = source;
+    if (depth > 0) source = layers_[depth - 1].live[source - layers_[depth - 1].first_neuron];
+    wiring_[l.first_pin + std::size_t{l.live[n]} * l.spec.fan_in + pin] = source;
+  }
 
   /// Sets `decays` to 1 for the parameters that weight decay applies to, and leaves the others.
   void initialise(float* parameters, float* decays, generator random) const {
@@ -72,7 +111,8 @@ class stack {
       // In standard deviations. Scores get the wider range: the winner lies far out in its tail.
       parameters[l.first_parameter] = std::log(
           l.spec.role != layer_role::member_input && l.spec.role != layer_role::sub_neurons &&
-                  l.spec.declared == layers_.back().spec.declared
+                  l.spec.declared == layers_.back().spec.declared &&
+                  l.spec.neurons == layers_.back().spec.neurons
               ? 3.0F
               : 1.2F);
       with_neuron(l.spec, [&](auto const& neuron) {
@@ -119,9 +159,11 @@ class stack {
 
   /// After `forward` on the tile's own statistics, and with the last layer's `work.gradients` set:
   /// sets the parameters' `gradient`, and adds to `input_gradients` unless that is null.
-  template <activation_value Value>
+  /// `watch(depth, n, tile)` is shown the gradient of each live neuron's sums.
+  template <activation_value Value, class Watch = unwatched>
   void backward(float const* parameters, tile<Value> const* inputs, workspace<Value>& work,
-                float* gradient, tile<float>* input_gradients = nullptr) const {
+                float* gradient, tile<float>* input_gradients = nullptr,
+                Watch const& watch = {}) const {
     for (std::size_t depth = layers_.size(); depth-- > 0;) {
       layer const& l = layers_[depth];
       quantiser const q(l.spec.bits);
@@ -137,6 +179,7 @@ class stack {
           gradient[own] = shrink * of_learned.gain;
           gradient[own + 1] = shrink * of_learned.offset;
           of_scale -= learned.gain * of_learned.gain + learned.offset * of_learned.offset;
+          watch(depth, n, work.gradients[at]);
           neuron.backward(parameters + own + 2, depth == 0 ? inputs : work.outputs.data(),
                           l.sources_of(n), work.gradients[at], gradient + own + 2,
                           depth == 0 ? input_gradients : work.gradients.data());
@@ -169,25 +212,6 @@ class stack {
   }
 
  private:
-  struct layer {
-    layer_spec spec;
-    std::size_t first_neuron = 0;
-    std::size_t first_parameter = 0;
-    std::size_t stride = 0;
-    std::vector<std::uint32_t> live;     ///< Each neuron's index in the topology's layer.
-    std::vector<std::uint32_t> sources;  ///< Into the inputs or, past layer 0, a workspace.
-
-    std::size_t parameters_of(std::size_t n) const { return first_parameter + 1 + n * stride; }
-    std::uint32_t const* sources_of(std::size_t n) const { return &sources[n * spec.fan_in]; }
-    float inverse_scale(float const* parameters) const {
-      return std::exp(-parameters[first_parameter]);
-    }
-    /// From standardised sums to the quantiser's range.
-    affine learned(float const* parameters, std::size_t n, float shrink) const {
-      return {shrink * parameters[parameters_of(n)], shrink * parameters[parameters_of(n) + 1]};
-    }
-  };
-
   std::vector<std::uint32_t> wiring_;
   std::vector<layer> layers_;
   std::size_t neurons_ = 0;
