@@ -1,12 +1,6 @@
-#include <hardwire/cpu/baked.hpp>
-#include <hardwire/cpu/loaded.hpp>
-#include <hardwire/model/facts.hpp>
-#include <hardwire/model/freeze.hpp>
-#include <hardwire/train/fit.hpp>
+#include <hardwire/model/assemble.hpp>
 
-#include "cpu/agreement.hpp"
-#include "rtl/fixtures.hpp"
-#include "support/blobs.hpp"
+#include "families/journey.hpp"
 
 #include <boost/hana/cartesian_product.hpp>
 #include <boost/hana/for_each.hpp>
@@ -27,6 +21,9 @@ using tiny_ensemble =
                         network<layer<shape{.neurons = 4, .fan_in = 2, .bits = 2}, Neuron>,
                                 layer<shape{.neurons = 3, .fan_in = 2, .bits = 2}, Neuron>>,
                         Method, Scheme>>;
+
+using tiny_trees = network<assemble<assembly{12, 6, 1, 2, 3, 2}, neuralut<4, 2, 2>>,
+                           assemble<assembly{12, 3, 2, 2, 2, 4}, neuralut<4, 2, 2>>>;
 
 std::vector<topology> every_combination() {
   std::vector<topology> all;
@@ -73,13 +70,8 @@ constexpr weights drawn{fingerprint(Model::topology),
                         {drawn_arrays<Model>.parameters, drawn_arrays<Model>.count}};
 
 template <model_type Model>
-void check_frozen_and_baked() {
-  constexpr auto& core = freeze<Model, drawn<Model>>;
-  STATIC_REQUIRE(latency_of(core) == latency<Model>);
-  STATIC_REQUIRE(out_bits(core) == output_width<Model>);
-  owned_circuit const at_run_time = lower(Model::topology, drawn<Model>);
-  CHECK(at_run_time.view() == core);
-  require_agreement(cpu::baked<core>{}, core, random_codes(core, 600, 1));
+void check_drawn() {
+  check_frozen_and_baked<Model, drawn<Model>>();
 }
 
 }  // namespace
@@ -89,25 +81,38 @@ TEST_CASE("every neuron, method and scheme learns, and its core equals the CPU")
   design cores;
   for (topology const& t : every_combination()) {
     CAPTURE(t.layers[1].neuron.kind, t.layers.size(), t.ensemble.method, t.ensemble.scheme);
-    auto const fitted =
-        train::fit(t, data, {.recipe = {.epochs = 25, .batch = 128, .validation = 0.25F}});
-    circuit const core = fitted.model.core.view();
-    coded_rows const rows = encode_rows(fitted.model.encoder.view(), data, all_rows(data));
-    cpu::loaded const engine(core);
-    std::vector<std::uint32_t> classes(rows.rows());
-    engine.predict(rows.codes, classes);
-    CHECK(count_matches(classes, rows.labels).accuracy() > 0.8);
-    require_agreement(engine, core, random_codes(core, 600, 1));
-    cores.add(core);
+    check_learns_and_agrees(t, {.epochs = 25, .batch = 128, .validation = 0.25F}, data, data,
+                            cores);
   }
   cores.check_in_icarus();
 }
 
 TEST_CASE("every neuron, method and scheme is frozen by the compiler and baked") {
-  check_frozen_and_baked<tiny_ensemble<logicnet, adaboost, amigolut_quantisers>>();
-  check_frozen_and_baked<tiny_ensemble<polylut<2>, bagging, unique_quantisers>>();
-  check_frozen_and_baked<tiny_ensemble<polylut_add<2>, averaging, shared_quantisers>>();
-  check_frozen_and_baked<tiny_ensemble<neuralut<4>, averaging, amigolut_quantisers>>();
+  check_drawn<tiny_ensemble<logicnet, adaboost, amigolut_quantisers>>();
+  check_drawn<tiny_ensemble<polylut<2>, bagging, unique_quantisers>>();
+  check_drawn<tiny_ensemble<polylut_add<2>, averaging, shared_quantisers>>();
+  check_drawn<tiny_ensemble<neuralut<4>, averaging, amigolut_quantisers>>();
+}
+
+TEST_CASE("trees of tables learn, alone or in an ensemble, and only their leaves are rewired") {
+  using alone = classifier<quantised<6, 3>, tiny_trees>;
+  STATIC_REQUIRE(latency<alone> == 2 + 3 + 1);
+  STATIC_REQUIRE(table_bits<alone> == 12 * 8 * 3 + 6 * 64 * 2 + (12 + 6) * 16 * 2 + 3 * 16 * 4);
+  check_drawn<alone>();
+  design cores;
+  for (topology const& t :
+       {alone::topology, classifier<quantised<6, 3>, amigolut<2, tiny_trees>>::topology}) {
+    auto const fitted = check_learns_and_agrees(t, {.epochs = 60, .batch = 128, .candidates = 4},
+                                                blobs(400, 6, 3, 1), blobs(300, 6, 3, 2), cores);
+    std::span<std::uint32_t const> wiring = fitted.weights.wiring;
+    for (layer_spec const& l : t.layers) {
+      std::size_t const pins = std::size_t{l.neurons} * l.fan_in;
+      if (l.role == layer_role::branches)
+        CHECK(std::ranges::equal(wiring.first(pins), in_order(pins)));
+      wiring = wiring.subspan(pins);
+    }
+  }
+  cores.check_in_icarus();
 }
 
 }  // namespace hardwire::testing

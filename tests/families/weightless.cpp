@@ -1,16 +1,8 @@
-#include <hardwire/cpu/baked.hpp>
-#include <hardwire/cpu/loaded.hpp>
-#include <hardwire/model/facts.hpp>
-#include <hardwire/model/freeze.hpp>
 #include <hardwire/model/weightless.hpp>
-#include <hardwire/train/fit.hpp>
 
-#include "cpu/agreement.hpp"
-#include "rtl/fixtures.hpp"
-#include "support/blobs.hpp"
+#include "families/journey.hpp"
 
 #include <array>
-#include <vector>
 
 namespace hardwire::testing {
 namespace {
@@ -51,38 +43,20 @@ TEST_CASE("every weightless method learns, and its core equals the CPU") {
         classifier<thermometer<72, 4, spacing::linear>, uleen<18, filter{2, 4, 1}>>::topology}) {
     CAPTURE(t.weightless.method, t.outputs());
     dataset const data = blobs(std::size_t{100} * t.outputs(), t.features, t.outputs(), 1);
-    auto const fitted =
-        train::fit(t, data, {.recipe = {.epochs = 60, .dropout = 0.3F, .pruned = 0.1F}});
-    circuit const core = fitted.model.core.view();
     dataset const fresh = blobs(300, t.features, t.outputs(), 2);
+    auto const fitted = check_learns_and_agrees(t, {.epochs = 60, .dropout = 0.3F, .pruned = 0.1F},
+                                                data, fresh, cores);
     coded_rows const rows = encode_rows(fitted.model.encoder.view(), fresh, all_rows(fresh));
-    cpu::loaded const engine(core);
-    std::vector<std::uint32_t> classes(rows.rows());
-    engine.predict(rows.codes, classes);
-    CHECK(count_matches(classes, rows.labels).accuracy() > 0.8);
-    require_agreement(engine, core, random_codes(core, 600, 1));
-    cores.add(core);
-
-    auto const trained = train::detail::train_weightless(
-        {t, {.training = rows, .test = rows}, {.epochs = 4}, generator{1}});
-    owned_circuit const lowered = lower(t, trained.weights.view());
-    auto const outputs = reference_outputs(
-        lowered.view(), std::vector<std::uint8_t>(rows.codes.begin(), rows.codes.end()));
-    std::vector<float> scores;
-    for (std::size_t i = 0; i < outputs.size(); ++i)
-      if (i % core.outputs.size() < t.outputs()) scores.push_back(static_cast<float>(outputs[i]));
-    CHECK(scores == trained.test_scores);
+    check_same_scores(t,
+                      train::detail::train_weightless(
+                          {t, {.training = rows, .test = rows}, {.epochs = 4}, generator{1}}),
+                      rows);
   }
   cores.check_in_icarus();
 }
 
 TEST_CASE("a weightless network is frozen by the compiler and baked") {
-  constexpr auto& core = freeze<tiny_uleen, tiny_uleen_weights>;
-  STATIC_REQUIRE(latency_of(core) == latency<tiny_uleen>);
-  STATIC_REQUIRE(out_bits(core) == output_width<tiny_uleen>);
-  owned_circuit const at_run_time = lower(tiny_uleen::topology, tiny_uleen_weights);
-  CHECK(at_run_time.view() == core);
-  require_agreement(cpu::baked<core>{}, core, random_codes(core, 600, 1));
+  check_frozen_and_baked<tiny_uleen, tiny_uleen_weights>();
 }
 
 }  // namespace hardwire::testing

@@ -1,5 +1,7 @@
+#include <hardwire/model/assemble.hpp>
 #include <hardwire/model/facts.hpp>
 #include <hardwire/model/freeze.hpp>
+#include <hardwire/model/kanele.hpp>
 #include <hardwire/model/weightless.hpp>
 
 namespace hw = hardwire;
@@ -52,6 +54,12 @@ struct derived : hw::classifier<hw::thermometer<16, 3>,
                                 hw::uleen<5, hw::filter{8, 64, 2}, hw::filter{8, 100, 2}>> {};
 #elif defined(CASE_no_thermometer)
 struct derived : hw::classifier<hw::quantised<16, 2>, hw::wisard<5, 8>> {};
+#elif defined(CASE_leaves)
+struct derived : hw::classifier<hw::quantised<16, 2>,
+                                hw::network<hw::assemble<hw::assembly{30, 5, 1, 2, 3, 3}>>> {};
+#elif defined(CASE_node_bits)
+struct derived : hw::classifier<hw::quantised<16, 2>,
+                                hw::kanele<hw::splines{5}, hw::nodes{8, 4}, hw::nodes{5, 13}>> {};
 #elif defined(CASE_other_weights)
 constexpr hw::weights other{.fingerprint = fingerprint(model<hw::shape{5, 3, 3}>::topology)};
 constexpr auto& core = hw::freeze<model<hw::shape{5, 3, 2}>, other>;
