@@ -28,11 +28,12 @@ class progress_line {
     if (has_shown_ && now.done < 1 && elapsed < shown_at_ + (is_terminal_ ? 0.2 : 2)) return;
     std::string line = fmt::format("{:3.0f}%  epoch {}/{}  loss {:.4f}", std::floor(100 * now.done),
                                    now.epoch, now.epochs, now.loss);
+    if (now.trial != 0) line = fmt::format("trying recipe {}  loss {:.4f}", now.trial, now.loss);
     if (now.validation_accuracy)
       line += fmt::format("  validation {:.2f}%", 100 * *now.validation_accuracy);
     if (now.validation_loss) line += fmt::format("  validation {:.4f}", *now.validation_loss);
     // The pace is measured from the first report, which leaves out the time to encode the rows.
-    if (!has_shown_) {
+    if (!has_shown_ || now.trial != 0) {
       first_at_ = elapsed;
       first_trained_ = now.done - now.resumed;
     } else if (double const trained = now.done - now.resumed - first_trained_; trained > 0) {

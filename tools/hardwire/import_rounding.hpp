@@ -114,7 +114,7 @@ inline io::imported_arrays round_tree(io::arrays::float_tree const& source) {
   if (source.is_signed)
     for (std::uint32_t& score : scores)
       score = core.view().operands_of(core.view().fields[score])[0];
-  hardwire::detail::add_decision(core, scores.span(), layer_count(core.view()));
+  core.add_classes(scores.span(), layer_count(core.view()));
   check_classes(source, rounded, core.view());
   return made;
 }

@@ -144,6 +144,14 @@ class owned_circuit {
   constexpr void add_output(std::uint32_t index) { outputs_.push(index); }
   constexpr void set_decision(std::uint32_t index) { decision_ = index; }
 
+  /// Makes the scores the outputs, followed by their argmax, which is the decision.
+  constexpr void add_classes(std::span<std::uint32_t const> scores, std::uint32_t layer) {
+    for (std::uint32_t const score : scores) add_output(score);
+    begin_stage(stage_kind::argmax, "decision", layer);
+    set_decision(add_argmax(scores));
+    add_output(decision_);
+  }
+
  private:
   static constexpr void set_words(std::uint64_t* word, std::span<std::int32_t const> values) {
     for (std::int32_t const value : values) *word++ = static_cast<std::uint64_t>(value);

@@ -4,7 +4,8 @@
 #include <hardwire/circuit/owned_circuit.hpp>
 #include <hardwire/circuit/table.hpp>
 #include <hardwire/model/stage_name.hpp>
-#include <hardwire/model/weightless_lower.hpp>
+#include <hardwire/model/topology.hpp>
+#include <hardwire/model/weights.hpp>
 
 #include <algorithm>
 #include <bit>
@@ -73,11 +74,12 @@ constexpr buffer<bool> live_tables(dwn_network const& net) {
 constexpr buffer<std::uint32_t> add_dwn_layers(owned_circuit& built, dwn_network const& net,
                                                buffer<std::uint32_t> wires) {
   buffer<bool> const live = live_tables(net);
+  std::uint32_t const first_layer = layer_count(built.view());
   std::uint32_t const* source = net.wiring.data();
   std::uint64_t const* words = net.words.data();
   std::size_t table = 0;
   for (std::uint32_t l = 0; l < net.layer_sizes.size(); ++l) {
-    built.begin_stage(stage_kind::lookup, stage_name{}.add("layer").add(l).view(), l + 1);
+    built.begin_stage(stage_kind::lookup, stage_name{}.add("layer").add(l).view(), first_layer + l);
     buffer<std::uint32_t> results(net.layer_sizes[l]);
     for (std::uint32_t& result : results) {
       std::uint32_t const fan_in = net.fan_ins[table];
@@ -101,29 +103,12 @@ constexpr buffer<std::uint32_t> add_group_sums(owned_circuit& built,
                                                std::span<std::uint32_t const> sizes,
                                                buffer<std::uint32_t> terms, std::uint32_t layer) {
   for (std::uint32_t& term : terms) term = field_of(term);
-  auto const add_count = [&](std::size_t first, std::size_t count) {
-    return built.add_sum(terms.span().subspan(first, count), buffer<std::int32_t>(count, 1).span(),
-                         0);
-  };
-  buffer<std::uint32_t> groups(sizes);
-  if (*std::ranges::max_element(sizes) > hits_per_count) {
-    built.begin_stage(stage_kind::sum, "counts", layer++);
-    buffer<std::uint32_t> counts;
-    for (std::size_t first = 0; std::uint32_t& group : groups) {
-      std::size_t const end = first + group;
-      for (group = 0; first < end; ++group) {
-        std::size_t const count = std::min<std::size_t>(hits_per_count, end - first);
-        counts.push(add_count(first, count));
-        first += count;
-      }
-    }
-    terms.swap(counts);
-  }
   built.begin_stage(stage_kind::sum, "scores", layer);
   buffer<std::uint32_t> scores;
   std::uint32_t bits = 1;
-  for (std::size_t first = 0; std::uint32_t const group : groups) {
-    scores.push(add_count(first, group));
+  for (std::size_t first = 0; std::uint32_t const group : sizes) {
+    scores.push(built.add_sum(terms.span().subspan(first, group),
+                              buffer<std::int32_t>(group, 1).span(), 0));
     bits = std::max(bits, built.bits(built.next_field() - 1));
     first += group;
   }
@@ -138,14 +123,29 @@ constexpr buffer<std::uint32_t> add_dwn(owned_circuit& built, dwn_network const&
   return add_group_sums(built, net.group_sizes, bits, layer_count(built.view()));
 }
 
-/// Makes the scores and their argmax the outputs.
-constexpr void add_decision(owned_circuit& built, std::span<std::uint32_t const> scores,
-                            std::uint32_t layer) {
-  for (std::uint32_t const score : scores) built.add_output(score);
-  built.begin_stage(stage_kind::argmax, "decision", layer);
-  std::uint32_t const decision = built.add_argmax(scores);
-  built.add_output(decision);
-  built.set_decision(decision);
+/// The same for a model's type, whose inputs are the thermometer's bits.
+constexpr buffer<std::uint32_t> add_trained_dwn(owned_circuit& built, topology const& t,
+                                                weights const& w) {
+  buffer<std::uint32_t> wires(std::size_t{t.features} * t.dwn.thresholds);
+  for (std::uint32_t& input : wires) input = wire(built.add_input(1), 0);
+  buffer<std::uint32_t> sizes;
+  buffer<std::uint32_t> fan_ins;
+  for (tables const& layer : t.dwn.layers) {
+    sizes.push(layer.count);
+    fan_ins.resize(fan_ins.count + layer.count, layer.fan_in);
+  }
+  buffer<std::uint64_t> words(fan_ins.count);
+  for (std::int32_t const* half = w.parameters.data(); std::uint64_t& word : words) {
+    word = static_cast<std::uint32_t>(half[0]) | static_cast<std::uint64_t>(half[1]) << 32;
+    half += 2;
+  }
+  buffer<std::uint32_t> groups;
+  while (groups.size() < t.dwn.classes) groups.push(t.dwn.group_size(groups.size()));
+  auto const votes = add_dwn_layers(built,
+                                    {t.features, t.dwn.thresholds, sizes.span(), fan_ins.span(),
+                                     w.wiring, words.span(), groups.span()},
+                                    wires);
+  return add_group_sums(built, groups.span(), votes, layer_count(built.view()));
 }
 
 }  // namespace detail
@@ -154,7 +154,7 @@ constexpr void add_decision(owned_circuit& built, std::span<std::uint32_t const>
 constexpr owned_circuit lower_dwn(dwn_network const& net) {
   owned_circuit built;
   auto const scores = detail::add_dwn(built, net);
-  detail::add_decision(built, scores.span(), layer_count(built.view()));
+  built.add_classes(scores.span(), layer_count(built.view()));
   return built;
 }
 

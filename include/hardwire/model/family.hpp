@@ -3,6 +3,7 @@
 #include <hardwire/circuit/cost.hpp>
 #include <hardwire/circuit/schedule.hpp>
 #include <hardwire/model/combine.hpp>
+#include <hardwire/model/dwn_lower.hpp>
 #include <hardwire/model/kanele_lower.hpp>
 #include <hardwire/model/neurons_lower.hpp>
 #include <hardwire/model/topology.hpp>
@@ -95,6 +96,30 @@ struct weightless_family {
   }
 };
 
+struct dwn_family {
+  topology const& t;
+
+  constexpr std::uint32_t output_bits() const { return index_bits(t.dwn.group_size(0) + 1); }
+  constexpr timing time(contract_params /*how*/) const {
+    return {static_cast<std::uint32_t>(t.dwn.layers.size()) + 1};
+  }
+
+  constexpr cost most_cost() const {
+    cost total = t.dwn.classes * sum_cost(t.dwn.group_size(0), 1);
+    for (tables const& layer : t.dwn.layers) total += layer.count * lookup_cost(layer.fan_in, 1);
+    return total;
+  }
+
+  constexpr std::uint64_t trained_parameters() const { return most_cost().table_bits; }
+  constexpr std::uint64_t freezing_work() const {
+    return 40 * most_cost().tables + 4 * t.features * t.dwn.thresholds;
+  }
+
+  constexpr auto add_stages(owned_circuit& built, weights const& w, lowering /*extent*/) const {
+    return add_trained_dwn(built, t, w);
+  }
+};
+
 struct tree_family {
   topology const& t;
 
@@ -121,6 +146,7 @@ struct tree_family {
 
 /// The one place that tells the families apart.
 constexpr auto with_family(topology const& t, auto const& visit) {
+  if (t.is_dwn()) return visit(dwn_family{t});
   if (t.is_tree()) return visit(tree_family{t});
   if (t.is_weightless()) return visit(weightless_family{t});
   if (t.is_kanele()) return visit(kanele_family{t});

@@ -16,13 +16,10 @@ constexpr owned_circuit lower(topology const& t, weights const& w,
   owned_circuit built;
   auto const values =
       detail::with_family(t, [&](auto family) { return family.add_stages(built, w, extent); });
-  for (std::uint32_t const value : values) built.add_output(value);
-  if (t.task != task::classify) return built;
-
-  built.begin_stage(stage_kind::argmax, "decision", layer_count(built.view()));
-  std::uint32_t const decision = built.add_argmax(values.span());
-  built.add_output(decision);
-  built.set_decision(decision);
+  if (t.task == task::classify)
+    built.add_classes(values.span(), layer_count(built.view()));
+  else
+    for (std::uint32_t const value : values) built.add_output(value);
   return built;
 }
 

@@ -12,6 +12,8 @@ struct cell_place {
   float y = 0;
 };
 
+inline constexpr std::uint32_t max_candidates = 256;
+
 /// How a model is trained. A model type may carry its own:
 ///
 ///     struct jets : classifier<...> { static constexpr hardwire::recipe recipe{.epochs = 50}; };
@@ -53,9 +55,19 @@ struct recipe {
   /// The share of the quarter turn that they cover, about its middle. Less is a smoother model.
   /// 0 chooses by the number of features.
   float arc = 0;
-  /// The wires that each pin of a table chooses among while it trains. With 0, the wiring is drawn
-  /// once and stays.
+  /// The wires that each pin of a table chooses among while it trains. With 0, neurons keep the
+  /// wiring that was drawn for them, and a DWN takes 16.
   std::uint32_t candidates = 0;
+  /// For a DWN, as are the rest: the logit of a vote, times the root of a class's votes. Less is a
+  /// smoother model. With 0, short trials on the validation rows choose it, and may also change
+  /// `input_noise` and `warps`.
+  float sharpness = 0;
+  /// Whether images are shifted, turned and stretched a little, where `image_width` is set.
+  bool warps = true;
+  /// How much a pin's gradient draws on the addresses next to a row's own, from 0 to below 0.5.
+  float smoothing = 0.15F;
+  /// Shrinks a table's Walsh coefficients, each in proportion to its order.
+  float spectral_decay = 0;
 };
 
 template <class Model>

@@ -2,6 +2,7 @@
 
 #include <hardwire/circuit/encoder.hpp>
 #include <hardwire/circuit/random.hpp>
+#include <hardwire/model/dwn_spec.hpp>
 #include <hardwire/model/tree_spec.hpp>
 #include <hardwire/model/weightless_spec.hpp>
 
@@ -93,8 +94,9 @@ struct topology {
   hardwire::task task = task::classify;
   row_scaling scaling = row_scaling::none;
   std::span<std::uint32_t const> decoder_widths{};  ///< An autoencoder's hidden float layers.
-  weightless_spec weightless;                       ///< In place of the layers, as is the next.
+  weightless_spec weightless;  ///< In place of the layers, as are the next two.
   tree_spec tree;
+  dwn_spec dwn{};
 
   constexpr bool is_tree() const { return tree.dimension != 0; }
   constexpr detail::buffer<tree_node> nodes() const {
@@ -103,12 +105,14 @@ struct topology {
   constexpr bool is_kanele() const {
     return !layers.empty() && layers[0].neuron.kind == neuron_kind::edge_sum;
   }
+  constexpr bool is_dwn() const { return !dwn.layers.empty(); }
   constexpr bool is_weightless() const { return weightless.method != weightless_method::none; }
   constexpr submodel_layout layout_of(filter shape) const {
     return {shape, std::size_t{features} * weightless.thresholds, weightless.classes};
   }
   constexpr std::uint32_t outputs() const {
     if (is_tree()) return std::max(tree.shape.outputs, 2U);
+    if (is_dwn()) return dwn.classes;
     return is_weightless() ? weightless.classes : layers.back().neurons;
   }
   /// The values that a row decodes to; none for a classifier.
@@ -158,6 +162,8 @@ constexpr std::uint64_t fingerprint(topology const& t) {
     add(t.tree.dimension, t.tree.shape.bits, t.tree.shape.fraction_bits);
     for (tree_node const& node : t.nodes()) add(node.shape.outputs);
   }
+  if (t.is_dwn()) add(~1U, t.dwn.classes, t.dwn.spacing);
+  for (tables const& layer : t.dwn.layers) add(layer.count, layer.fan_in);
   return hash.next();
 }
 

@@ -39,12 +39,16 @@ inline void check_recipe(recipe const& r) {
   need(r.pruned >= 0 && r.pruned < 1, "pruned share must be at least 0 and below 1");
   need(r.fine_tuning > 0 && r.fine_tuning < 1, "fine_tuning must be above 0 and below 1");
   need(r.arc >= 0 && r.arc <= 1, "arc must be from 0 to 1");
+  need(r.sharpness >= 0 && r.sharpness <= 100, "sharpness must be from 0 to 100");
+  need(r.smoothing >= 0 && r.smoothing < 0.5F, "smoothing must be at least 0 and below 0.5");
+  need(r.spectral_decay >= 0 && r.spectral_decay <= 100, "spectral_decay must be from 0 to 100");
+  need(r.candidates <= max_candidates, "candidates must be at most 256");
 }
 
 inline void check_recipe(topology const& t, recipe const& r) {
   check_recipe(r);
-  if (r.image_width != 0 && t.weightless.method != weightless_method::uleen)
-    throw error("the recipe's image_width is only for uleen<>");
+  if (r.image_width != 0 && t.weightless.method != weightless_method::uleen && !t.is_dwn())
+    throw error("the recipe's image_width is only for uleen<> and dwn<>");
   if (r.image_width != 0 && t.features % r.image_width != 0)
     throw error(fmt::format("the recipe's image_width must divide the {} features", t.features));
   if (r.cells.empty() && r.symmetries.empty()) return;
@@ -115,7 +119,8 @@ inline void check_rows(topology const& t, dataset const& data, std::string_view 
     throw error(fmt::format(
         "the {} data has {} feature columns, but the model takes {}; change the data or the "
         "model's {}<{}, {}>",
-        role, data.columns, t.features, t.is_weightless() ? "thermometer" : "quantised", t.features,
+        role, data.columns, t.features,
+        t.is_weightless() || t.is_dwn() ? "thermometer" : "quantised", t.features,
         t.is_weightless() ? t.weightless.thresholds : t.feature_bits));
   check_categories(data, role);
   if (t.task != task::classify) return check_targets(t, data, role);
@@ -140,7 +145,7 @@ inline void check_training_data(topology const& t, dataset const& data) {
         "the training data has {} classes, but the model has {}; check which column is the label, "
         "or set the tree's .outputs to {}",
         data.class_names.size(), t.outputs(), data.class_names.size()));
-  if (t.is_weightless() && data.class_names.size() != t.outputs())
+  if ((t.is_weightless() || t.is_dwn()) && data.class_names.size() != t.outputs())
     throw error(fmt::format(
         "the training data has {} classes, but the model has {}; check which column is the label, "
         "or change the number of classes in the model's type",

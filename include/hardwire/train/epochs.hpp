@@ -28,6 +28,7 @@ struct progress {
   float loss = 0;                            ///< The mean of this epoch so far.
   std::optional<float> validation_accuracy;  ///< The latest, of the floating-point model.
   std::optional<float> validation_loss;      ///< In its place, where the model is no classifier.
+  std::uint32_t trial = 0;  ///< From 1, during the short runs that come before a DWN's own.
 };
 
 /// Either may be empty. An exception from one ends training and reaches the caller.

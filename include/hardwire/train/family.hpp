@@ -5,6 +5,7 @@
 #include <hardwire/model/family.hpp>
 #include <hardwire/model/recipe.hpp>
 #include <hardwire/model/saved_model.hpp>
+#include <hardwire/train/dwn.hpp>
 #include <hardwire/train/kanele.hpp>
 #include <hardwire/train/members.hpp>
 #include <hardwire/train/prepare_fit.hpp>
@@ -16,6 +17,7 @@
 // How each family fits its encoder, and then its network to the coded rows.
 namespace hardwire::train::detail {
 
+using hardwire::detail::dwn_family;
 using hardwire::detail::kanele_family;
 using hardwire::detail::neuron_family;
 using hardwire::detail::tree_family;
@@ -54,6 +56,20 @@ inline owned_encoder encoder_for(weightless_family family, recipe const& how,
 inline trained_network train_family(weightless_family /*family*/, training_job const& job,
                                     saved_model& /*model*/) {
   return train_weightless(job);
+}
+
+inline owned_encoder encoder_for(dwn_family family, recipe const& how, subset const& training) {
+  dwn_spec const& spec = family.t.dwn;
+  return fit_thermometer(
+      training.data, training.rows,
+      {spec.thresholds, spec.spacing, how.image_width != 0, how.moves_idle_thresholds});
+}
+
+/// It trains on a code a feature, in a small part of the memory that the circuit's inputs take.
+inline trained_network train_family(dwn_family family, training_job const& job,
+                                    saved_model& model) {
+  model.encoder = bit_by_bit(model.encoder, family.t.dwn.thresholds);
+  return train_dwn(job);
 }
 
 inline owned_encoder encoder_for(tree_family family, recipe const& how, subset const& training) {

@@ -81,15 +81,19 @@ inline nlohmann::json to_json(recipe const& r) {
                      {"wiring_rounds", r.wiring_rounds},
                      {"angles", std::array{"linear", "gaussian", "quantile"}.at(
                                     static_cast<std::size_t>(r.angles))},
-                     {"arc", number(r.arc)}};
+                     {"arc", number(r.arc)},
+                     {"sharpness", number(r.sharpness)},
+                     {"warps", r.warps},
+                     {"smoothing", number(r.smoothing)},
+                     {"spectral_decay", number(r.spectral_decay)},
+                     {"candidates", r.candidates}};
   for (cell_place const& cell : r.cells) all["cells"].push_back({number(cell.x), number(cell.y)});
   for (std::uint32_t const source : r.symmetries) all["symmetries"].push_back(source);
   return all;
 }
 
-inline std::string describe(topology const& t, fit_params const& params, row_split const& rows,
-                            curves const& c) {
-  recipe used = params.recipe;
+inline std::string describe(topology const& t, fit_params const& params, recipe used,
+                            row_split const& rows, curves const& c) {
   used.epochs = c.epoch.back();
   bool const classifies = t.task == task::classify;
   return nlohmann::json{{"recipe", to_json(used)},
@@ -201,7 +205,15 @@ inline fitted fit_rows(topology const& t, subset const& given, subset const& tes
   model.core = lower(t, result.weights.view());
   model.arrays["wiring"] = flat_array(result.weights.wiring);
   model.arrays["parameters"] = flat_array(result.weights.parameters);
-  model.training = describe(t, params, rows.split(), result.curves);
+  model.training =
+      describe(t, params, trained.tuned.value_or(params.recipe), rows.split(), result.curves);
+  if (coded.test.inputs != model.encoder.inputs.size()) {
+    coded.test = encode_part(t, model, test);
+    if (params.false_positive_rate) {
+      coded.validation = encode_part(t, model, rows.validation());
+      rows.weigh_classes(coded.validation);
+    }
+  }
 
   if (t.task != task::classify) {
     if (t.task == task::regress) {

@@ -17,6 +17,7 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <utility>
 #include <vector>
@@ -37,6 +38,7 @@ struct trained_network {
   double worth = 1;                ///< In an ensemble, before its weights are rounded.
   std::vector<float> decoder;      ///< Its parameters, unless the model classifies.
   float score_range = 0;
+  std::optional<recipe> tuned{};  ///< Where the trainer settled what the recipe left open.
 };
 
 /// What every method needs for one fit.
