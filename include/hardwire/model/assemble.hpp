@@ -39,20 +39,22 @@ struct assembly {
 template <assembly Shape, neuron_type Neuron = neuralut<16, 2, 2>>
 struct assemble {
   static constexpr bool joins_up = Shape.levels() != 0;
+  static constexpr bool is_sound = joins_up && Shape.leaf_fan_in != 0 && Shape.inner_bits != 0;
   static constexpr bool has_one_table = !requires { Neuron::sub_neurons; };
   static_assert(joins_up,
                 "hardwire: these leaves do not join into these roots; set .fan_in to 2 or more, "
                 "and .leaves to .roots times a power of it");
-  static_assert(!joins_up || has_one_table,
+  static_assert(!joins_up || is_sound, "hardwire: set these trees' .leaf_fan_in and .inner_bits");
+  static_assert(!is_sound || has_one_table,
                 "hardwire: a tree's neuron must be one table; use polylut<> for polylut_add<>");
 
   /// Its layers of tables, as a Hana tuple.
   static constexpr auto after(layer_spec const& previous) {
-    std::array<layer_spec, joins_up ? Shape.levels() : 1> levels;
+    std::array<layer_spec, is_sound ? Shape.levels() : 1> levels;
     // A shape that was refused stands as a sound layer, so that no second message follows.
     levels[0] = {previous.neurons, previous.bits, 2, 1, 1, Neuron::spec};
     levels[0].declared = previous.declared + 1;
-    if constexpr (joins_up) {
+    if constexpr (is_sound) {
       levels[0].neurons = Shape.leaves;
       levels[0].fan_in = Shape.leaf_fan_in;
       levels[0].bits = Shape.inner_bits;

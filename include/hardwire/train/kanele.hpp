@@ -108,7 +108,9 @@ class kanele_learner {
   owned_weights fold() {
     tabulate();
     owned_weights folded{fingerprint_};
-    for (edge_layer const& layer : layers_) layer.fold(parameters(), folded);
+    std::vector<bool> is_read(head_.classes, true);
+    for (std::size_t l = layers_.size(); l-- > 0;)
+      is_read = layers_[l].fold(parameters(), is_read, folded);
     return folded;
   }
 
@@ -176,7 +178,7 @@ class kanele_learner {
     return (std::clamp(step, start, end) - start) * pruning_rounds / (end - start);
   }
 
-  /// Early rounds take the most, while there are edges to spare (Zhu and Gupta, 2017).
+  /// Early rounds take the most, while there are edges to spare.
   void prune(std::span<std::uint32_t const> order, std::size_t first, std::uint64_t round) {
     tabulate();
     edge_pruner pruner(layers_);

@@ -187,8 +187,12 @@ class edge_layer {
     }
   }
 
-  /// Appends its nodes. An edge's least entry passes to the bias, and a constant edge is left out.
-  void fold(float const* parameters, owned_weights& folded) const {
+  /// Puts its nodes before those in `later`, and returns which inputs they read. An edge's least
+  /// entry passes to the bias. Edges that are constant, or lead to an unread node, are left out.
+  std::vector<bool> fold(float const* parameters, std::vector<bool> const& is_read,
+                         owned_weights& later) const {
+    owned_weights folded;
+    std::vector<bool> reads(spec_.inputs);
     std::vector<float> starts(pitch_);
     for (std::size_t node = 0; node < pitch_; node += lanes())
       put(whole_biases(parameters, node), &starts[node]);
@@ -198,17 +202,22 @@ class edge_layer {
       std::size_t const bias_at = folded.parameters.size();
       folded.wiring.push_back(0);
       folded.parameters.push_back(static_cast<std::int32_t>(starts[node]));
-      for (std::uint32_t input = 0; input < spec_.inputs; ++input) {
+      for (std::uint32_t input = 0; is_read[node] && input < spec_.inputs; ++input) {
         for (std::size_t code = 0; code < codes_; ++code)
           edge[code] = static_cast<std::int32_t>(entry(input, code, node));
         auto const [least, most] = std::ranges::minmax(edge);
         folded.parameters[bias_at] += least;
         if (least == most) continue;
+        reads[input] = true;
         ++folded.wiring[count_at];
         folded.wiring.push_back(input);
         for (std::int32_t const value : edge) folded.parameters.push_back(value - least);
       }
     }
+    later.wiring.insert(later.wiring.begin(), folded.wiring.begin(), folded.wiring.end());
+    later.parameters.insert(later.parameters.begin(), folded.parameters.begin(),
+                            folded.parameters.end());
+    return reads;
   }
 
  private:
