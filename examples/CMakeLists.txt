@@ -19,7 +19,7 @@ foreach(model IN ITEMS mnist_bthowen_small mnist_uleen_s)
     WEIGHTS trained/${model}_weights.hpp)
 endforeach()
 
-foreach(model IN ITEMS mnist_uleen_m mnist_uleen_l)
+foreach(model IN ITEMS mnist_logicnet_wired mnist_uleen_m mnist_uleen_l)
   hardwire_add_model(${model} HEADER models/${model}.hpp TYPE ${model}
     WEIGHTS trained/${model}_weights.hpp EXCLUDE_FROM_ALL)
 endforeach()
@@ -31,6 +31,11 @@ foreach(model IN ITEMS unsw_uleen bot_iot_uleen jsc_uleen higgs_uleen higgs_logi
 endforeach()
 
 foreach(model IN ITEMS unsw_logicnet bot_iot_logicnet jsc_logicnet_l)
+  hardwire_add_model(${model} HEADER models/${model}.hpp TYPE ${model}
+    WEIGHTS trained/${model}_weights.hpp EXCLUDE_FROM_ALL)
+endforeach()
+
+foreach(model IN ITEMS jsc_assemble jsc_kanele higgs_assemble higgs_kanele)
   hardwire_add_model(${model} HEADER models/${model}.hpp TYPE ${model}
     WEIGHTS trained/${model}_weights.hpp EXCLUDE_FROM_ALL)
 endforeach()
