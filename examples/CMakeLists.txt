@@ -45,6 +45,16 @@ foreach(model IN ITEMS iris_ttn titanic_ttn higgs_ttn jsc_ttn)
     WEIGHTS trained/${model}_weights.hpp)
 endforeach()
 
+# The models that benchmarks/lut_front trains.
+hardwire_add_model(higgs_lut_1000 HEADER models/higgs_lut_1000.hpp TYPE higgs_lut_1000
+  WEIGHTS trained/higgs_lut_1000_weights.hpp)
+foreach(model IN ITEMS mnist_lut_400 mnist_lut_1000 mnist_lut_2000)
+  hardwire_add_model(${model} HEADER models/${model}.hpp TYPE ${model}
+    WEIGHTS trained/${model}_weights.hpp)
+  hardwire_add_model(${model}_plain HEADER models/${model}.hpp TYPE ${model}_plain
+    WEIGHTS trained/${model}_plain_weights.hpp EXCLUDE_FROM_ALL)
+endforeach()
+
 # One template in models/<family>.hpp, at each of these ensemble sizes.
 function(add_ensembles family)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "DEFAULT;ON_REQUEST")

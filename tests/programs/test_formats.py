@@ -14,7 +14,9 @@ from test_hardwire import MODEL, ProgramCase
 
 NAMES = ["a", "b c", "d", "e"]
 JETS = ["j_g", "j_q", "j_w", "j_z", "j_t", "j_undef"]
-ARFF = "@relation r\n@attribute width numeric\n@attribute height real\n@attribute shape {wide,tall}\n"
+ARFF = (
+    "@relation r\n@attribute width numeric\n@attribute height real\n@attribute shape {wide,tall}\n"
+)
 
 
 def npy_header(shape):
@@ -43,9 +45,7 @@ class FormatCase(ProgramCase):
     def setUp(self):
         super().setUp()
         try:
-            self.run_program(
-                "predict", MODEL, "--data", self.hdf5("any.h5", X=np.eye(2))
-            )
+            self.run_program("predict", MODEL, "--data", self.hdf5("any.h5", X=np.eye(2)))
         except AssertionError as failure:
             if "without HDF5" not in str(failure):
                 raise
@@ -80,16 +80,10 @@ class LaterRows(FormatCase):
                     array = x.astype(kind, order=order)
                     self.assertEqual(self.predict(self.npy("t.npy", array)), expected)
         for save in (np.savez, np.savez_compressed):
-            self.assertEqual(
-                self.predict(self.npz("t.npz", save, X=x.copy("F"))), expected
-            )
+            self.assertEqual(self.predict(self.npz("t.npz", save, X=x.copy("F"))), expected)
         for kind in ["f2", ">f4", "i1", ">u8"]:
-            self.assertEqual(
-                self.predict(self.hdf5("t.h5", X=x.astype(kind))), expected
-            )
-        packed = self.put(
-            "t.gz", gzip.compress(self.npy("t.npy", x.copy("F")).read_bytes())
-        )
+            self.assertEqual(self.predict(self.hdf5("t.h5", X=x.astype(kind))), expected)
+        packed = self.put("t.gz", gzip.compress(self.npy("t.npy", x.copy("F")).read_bytes()))
         self.assertEqual(self.predict(packed), expected)
 
     def test_rows_keep_their_order_over_many_batches(self):
@@ -129,9 +123,7 @@ class LaterRows(FormatCase):
     def test_doubt_names_the_arrays_and_the_way_to_choose(self):
         path = self.npz("t.npz", p=[[0, 1]], q=[[1, 0]])
         self.refused(":FEATURES,LABELS", path)
-        self.assertEqual(
-            self.predict(f"{path}:p") + self.predict(f"{path}:q"), ["tall", "wide"]
-        )
+        self.assertEqual(self.predict(f"{path}:p") + self.predict(f"{path}:q"), ["tall", "wide"])
 
     def test_a_group_is_no_part_of_a_columns_name(self):
         path = self.hdf5("t.h5", **{"run/width": [0, 1], "run/height": [1, 0]})
@@ -163,9 +155,7 @@ class LaterRows(FormatCase):
             (self.folder, images),
         ]:
             before = out.read_bytes()
-            self.assert_refused(
-                "overwritten", "report", MODEL, "--data", data, "--out", out
-            )
+            self.assert_refused("overwritten", "report", MODEL, "--data", data, "--out", out)
             self.assertEqual(out.read_bytes(), before)
 
     def test_truncated_files_are_refused(self):
@@ -179,12 +169,8 @@ class LaterRows(FormatCase):
 
     def test_absurd_sizes_are_refused(self):
         self.refused("truncated", self.put("t.npy", npy_header((2**40, 2))))
-        self.refused(
-            "limit", self.put("t.gz", gzip.compress(npy_header((2, 2**40, 2**24))))
-        )
-        with zipfile.ZipFile(
-            self.folder / "t.npz", "w", zipfile.ZIP_DEFLATED
-        ) as archive:
+        self.refused("limit", self.put("t.gz", gzip.compress(npy_header((2, 2**40, 2**24)))))
+        with zipfile.ZipFile(self.folder / "t.npz", "w", zipfile.ZIP_DEFLATED) as archive:
             archive.writestr("X.npy", npy_header((2**22, 2)) + bytes(2**25))
         self.refused("256 times", self.folder / "t.npz")
         self.assert_refused("256 times", "info", self.folder / "t.npz")
@@ -198,9 +184,7 @@ class LaterRows(FormatCase):
     def test_a_corrupt_hdf5_type_is_refused(self):
         path = self.hdf5("t.h5", X=np.zeros(3, [("width", ">f8"), ("height", ">f8")]))
         content = bytearray(path.read_bytes())
-        content[content.index(b"height") + 11] = (
-            0x7F  # The top byte of the field's offset.
-        )
+        content[content.index(b"height") + 11] = 0x7F  # The top byte of the field's offset.
         self.refused("corrupt", self.put("t.h5", content))
 
     def test_hdf5_leads_to_no_other_file(self):
@@ -210,9 +194,7 @@ class LaterRows(FormatCase):
         for write in [
             lambda file: file.update(X=h5py.ExternalLink(other, "X")),
             lambda file: file.create_virtual_dataset("X", layout),
-            lambda file: file.create_dataset(
-                "X", (2, 2), "f8", external=[(other, 0, 32)]
-            ),
+            lambda file: file.create_dataset("X", (2, 2), "f8", external=[(other, 0, 32)]),
         ]:
             with h5py.File(self.folder / "t.h5", "w") as file:
                 write(file)
@@ -230,9 +212,7 @@ class Training(FormatCase):
 
     def csv(self, name, names, *columns):
         rows = np.column_stack(columns)
-        np.savetxt(
-            self.folder / name, rows, "%.9g", ",", header=",".join(names), comments=""
-        )
+        np.savetxt(self.folder / name, rows, "%.9g", ",", header=",".join(names), comments="")
         return self.folder / name
 
     def train(self, path, *options, status=0):
@@ -289,9 +269,7 @@ class Training(FormatCase):
             self.npz("a.npz", data=x, target=y.astype("U1"), feature_names=NAMES),
             self.npz("b.npz", X=x, y=np.eye(3, dtype=bool)[y]),
             self.npz("c.npz", **dict(zip(NAMES, x.T, strict=True)), kind=y),
-            self.hdf5(
-                "a.h5", features=x, labels=y.astype("S1").astype(h5py.string_dtype())
-            ),
+            self.hdf5("a.h5", features=x, labels=y.astype("S1").astype(h5py.string_dtype())),
             self.hdf5("b.h5", table=records),
         ]:
             with self.subTest(path.name):
@@ -299,18 +277,14 @@ class Training(FormatCase):
 
     def test_an_archive_may_hold_both_splits(self):
         x, y = self.x, self.y
-        path = self.npz(
-            "t.npz", x_train=x[:45], y_train=y[:45], x_test=x[45:], y_test=y[45:]
-        )
+        path = self.npz("t.npz", x_train=x[:45], y_train=y[:45], x_test=x[45:], y_test=y[45:])
         accuracy = json.loads(self.train(path).stdout)["accuracy"]
         scores = self.figures("eval", self.model, "--data", path)
         self.assertEqual([scores["samples"], scores["accuracy"]], [15, accuracy])
 
     def test_the_jet_sets_one_hot_columns_are_its_label(self):
         names = ["j_pt", *NAMES, *JETS]
-        rows = np.column_stack([self.x[:, 0] * 2, self.x, np.eye(6)[self.y]]).astype(
-            "f4"
-        )
+        rows = np.column_stack([self.x[:, 0] * 2, self.x, np.eye(6)[self.y]]).astype("f4")
         table = self.csv("t.csv", names, rows)
         expected = self.trained(table, "--label", "j_g,j_q,j_w", "--drop", "j_pt")
         for path in [
@@ -322,12 +296,8 @@ class Training(FormatCase):
                 jetImage=np.ones((60, 2, 2)),
             ),
         ]:
-            self.assertEqual(
-                self.trained(path, "--features", ",".join(NAMES)), expected
-            )
-            answers = self.run_program(
-                "predict", self.model, "--data", path
-            ).stdout.split()
+            self.assertEqual(self.trained(path, "--features", ",".join(NAMES)), expected)
+            answers = self.run_program("predict", self.model, "--data", path).stdout.split()
             later = self.csv("later.csv", names[::-1], rows[:9, ::-1])
             right = np.mean(np.array(answers[:9]) == np.array(JETS)[self.y[:9]])
             self.assertAlmostEqual(
@@ -339,9 +309,7 @@ class Training(FormatCase):
         result = self.train(path, "--label", "p,q", status=1)
         self.assertIn("t.csv:4: the label's columns", result.stderr)
         result = self.train(path, "--label", "q", status=1)
-        self.assertIn(
-            'dropped "p", "r": one-hot together with the label', result.stderr
-        )
+        self.assertIn('dropped "p", "r": one-hot together with the label', result.stderr)
 
     def test_the_data_is_not_overwritten(self):
         self.model = self.npz("t.npz", p=self.x, q=self.y)

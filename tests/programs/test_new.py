@@ -12,7 +12,7 @@ import numpy as np
 from test_hardwire import MODEL, ProgramCase
 
 INCLUDE = Path(__file__).resolve().parents[2] / "include"
-FAMILIES = ["logicnet", "polylut", "neuralut", "uleen", "bthowen", "ttn"]
+FAMILIES = ["dwn", "logicnet", "polylut", "neuralut", "uleen", "bthowen", "ttn"]
 AWKWARD = """a b;"c" ${d} $<e> [f ]=] #'\\"""
 
 
@@ -55,9 +55,11 @@ class New(ProgramCase):
                 includes.update(re.findall(r"#include .*", text))
                 bound = int(re.search(r"at most (\d+) LUTs", text)[1])
                 self.assertLessEqual(bound, luts)
+                # A DWN is held to its mapped count, which is far below the type's bound.
+                relation = ">=" if family == "dwn" else "=="
                 checks.append(
                     f"namespace {name} {{ {re.sub('#.*', '', text)}"
-                    f"static_assert(hw::lut_bound<model> == {bound});"
+                    f"static_assert(hw::lut_bound<model> {relation} {bound});"
                     f"static_assert(model::topology.features == {features}); }}"
                 )
         checks.append(f'static_assert(uleen_3::model::preparation.label == R"({label})");')

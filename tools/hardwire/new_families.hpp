@@ -1,6 +1,7 @@
 #pragma once
 
 #include <hardwire/circuit/error.hpp>
+#include <hardwire/circuit/luts/estimate.hpp>
 #include <hardwire/model/facts.hpp>
 
 #include <fmt/format.h>
@@ -9,6 +10,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <ranges>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -159,6 +161,54 @@ inline choice tensor_network_for(table_facts const& facts, std::uint64_t budget)
   return best_of(std::move(all), budget);
 }
 
+/// What the mapper makes of the classes' counts and their argmax.
+inline std::uint64_t counting_luts(std::uint32_t classes, std::uint32_t votes_each) {
+  owned_circuit built;
+  detail::buffer<std::uint32_t> votes(std::size_t{classes} * votes_each);
+  for (std::uint32_t& vote : votes) vote = wire(built.add_input(1), 0);
+  auto const scores = detail::add_group_sums(built, std::vector(classes, votes_each), votes, 0);
+  built.add_classes(scores.span(), 1);
+  return luts::estimate_of(built.view()).luts;
+}
+
+/// Two layers, the first half as large again as the second. Every table is one LUT at most.
+inline choice dwn_for(table_facts const& facts, std::uint64_t budget) {
+  std::uint32_t const classes = facts.classes;
+  // A little is held back, since equal or constant votes change how a count is mapped.
+  auto const past_hidden = [classes](std::uint32_t votes_each) {
+    std::uint64_t const counting = counting_luts(classes, votes_each);
+    return std::uint64_t{classes} * votes_each + counting + counting / 50 + 1;
+  };
+  auto const luts_of = [&](std::uint32_t votes_each) {
+    return past_hidden(votes_each) + 3 * classes * votes_each / 2;
+  };
+  // More tables than the rows can keep busy only cost time.
+  budget = std::min(
+      {budget, std::max<std::uint64_t>(facts.rows / 2, luts_of(8)), std::uint64_t{200'000}});
+  auto const sizes = std::views::iota(2U, static_cast<std::uint32_t>(2 + budget / classes / 2));
+  std::uint32_t const votes_each =
+      1 + static_cast<std::uint32_t>(
+              std::ranges::partition_point(
+                  sizes, [&](std::uint32_t size) { return luts_of(size) <= budget; }) -
+              sizes.begin());
+  std::uint64_t const rest = past_hidden(votes_each);
+  std::uint64_t const hidden =
+      std::clamp<std::uint64_t>(budget - std::min(budget, rest), classes, 3 * classes * votes_each);
+
+  bool const is_image = facts.image_width > 0;
+  std::uint32_t const thresholds = is_image || facts.features > 1024 ? 3
+                                   : facts.features > 128            ? 8
+                                   : facts.is_small()                ? 16
+                                                                     : 32;
+  return {"dwn.hpp",
+          fmt::format("hw::thermometer<{}, {}, hw::spacing::quantile>", facts.features, thresholds),
+          fmt::format("hw::dwn<{}, hw::tables{{{}}}, hw::tables{{{}}}>", classes, hidden,
+                      classes * votes_each),
+          is_image ? fmt::format(".input_noise = 0.02F, .image_width = {}", facts.image_width)
+                   : ".input_noise = 0.04F",
+          hidden + rest};
+}
+
 struct family {
   char const* name;
   choice (*choose)(table_facts const&, std::uint64_t budget);
@@ -166,9 +216,12 @@ struct family {
 };
 
 /// The first is the default.
-inline constexpr std::array families{
-    family{"logicnet", logicnet_for, 3000}, family{"polylut", polylut_for, 3000},
-    family{"neuralut", neuralut_for, 3000}, family{"uleen", uleen_for, 10'000},
-    family{"bthowen", bthowen_for, 40'000}, family{"ttn", tensor_network_for, 100'000}};
+inline constexpr std::array families{family{"dwn", dwn_for, 1000},
+                                     family{"logicnet", logicnet_for, 3000},
+                                     family{"polylut", polylut_for, 3000},
+                                     family{"neuralut", neuralut_for, 3000},
+                                     family{"uleen", uleen_for, 10'000},
+                                     family{"bthowen", bthowen_for, 40'000},
+                                     family{"ttn", tensor_network_for, 100'000}};
 
 }  // namespace hardwire::tools::starter

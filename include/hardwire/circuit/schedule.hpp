@@ -122,8 +122,7 @@ constexpr detail::buffer<timing> layer_timings(circuit const& c, contract_params
 
 constexpr timing timing_of(circuit const& c, contract_params how = {}) {
   timing total;
-  for (timing const& layer : layer_timings(c, how))
-    total += layer;
+  for (timing const& layer : layer_timings(c, how)) total += layer;
   return total;
 }
 

@@ -34,8 +34,8 @@ constexpr std::string_view name_of(balance method) {
 ///
 /// A column is given by its name, its position from 1, "first" or "last"; a list, with commas.
 struct preparation {
-  /// The class column, one-hot columns, or a regressor's targets. By default the one called label, class, target or
-  /// the like, else the last.
+  /// The class column, one-hot columns, or a regressor's targets. By default the one called label,
+  /// class, target or the like, else the last.
   std::string_view label{};
   /// The only columns to use, in the order that the file has them. By default, all.
   std::string_view features{};

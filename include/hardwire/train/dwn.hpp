@@ -44,8 +44,9 @@ inline std::vector<double> calibrated_losses(std::span<float const> scores,
   return best;
 }
 
-/// By more than the standard error of the rows' differences.
-inline bool is_clearly_lower(std::span<double const> losses, std::span<double const> others) {
+/// By more than so many standard errors of the rows' differences.
+inline bool is_lower(std::span<double const> losses, std::span<double const> others,
+                     double errors) {
   auto const rows = static_cast<double>(losses.size());
   double sum = 0;
   double squares = 0;
@@ -53,10 +54,11 @@ inline bool is_clearly_lower(std::span<double const> losses, std::span<double co
     sum += others[r] - losses[r];
     squares += (others[r] - losses[r]) * (others[r] - losses[r]);
   }
-  return sum > std::sqrt(std::max(0.0, squares - sum * sum / rows));
+  return sum > errors * std::sqrt(std::max(0.0, squares - sum * sum / rows));
 }
 
-/// Changes one thing at a time, and keeps what does clearly better on the validation rows.
+/// Changes one thing at a time, and keeps what does better on the validation rows. A change that
+/// lets the model fit its training rows more closely must do clearly better.
 class dwn_trials {
  public:
   static constexpr std::uint64_t max_steps = 5000;
@@ -99,7 +101,9 @@ class dwn_trials {
     recipe changed = best_;
     change(changed);
     auto losses = losses_of(changed);
-    if (!is_clearly_lower(losses, losses_)) return false;
+    bool const is_smoother =
+        changed.sharpness < best_.sharpness || changed.input_noise > best_.input_noise;
+    if (!is_lower(losses, losses_, is_smoother ? 0 : 0.5)) return false;
     best_ = changed;
     losses_ = std::move(losses);
     return true;
