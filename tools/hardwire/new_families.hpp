@@ -164,9 +164,10 @@ inline choice tensor_network_for(table_facts const& facts, std::uint64_t budget)
 /// What the mapper makes of the classes' counts and their argmax.
 inline std::uint64_t counting_luts(std::uint32_t classes, std::uint32_t votes_each) {
   owned_circuit built;
-  detail::buffer<std::uint32_t> votes(std::size_t{classes} * votes_each);
+  hardwire::detail::buffer<std::uint32_t> votes(std::size_t{classes} * votes_each);
   for (std::uint32_t& vote : votes) vote = wire(built.add_input(1), 0);
-  auto const scores = detail::add_group_sums(built, std::vector(classes, votes_each), votes, 0);
+  auto const scores =
+      hardwire::detail::add_group_sums(built, std::vector(classes, votes_each), votes, 0);
   built.add_classes(scores.span(), 1);
   return luts::estimate_of(built.view()).luts;
 }

@@ -136,11 +136,11 @@ class netlist {
 
   std::string finish() && {
     std::string text;
-    for (std::size_t l = 0; l < layers_.size(); ++l) {
-      text += layers_[l].logic;
-      if (layers_[l].updates.empty()) continue;
-      put(text, "\n  // Registers\n{}  always @(posedge clk) {}begin\n{}  end\n",
-          layers_[l].registers, enable_, layers_[l].updates);
+    for (layer_text const& layer : layers_) {
+      text += layer.logic;
+      if (layer.updates.empty()) continue;
+      put(text, "\n  // Registers\n{}  always @(posedge clk) {}begin\n{}  end\n", layer.registers,
+          enable_, layer.updates);
     }
     std::vector<std::string> unread;
     for (net& n : nets_) n.list_unread(unread);

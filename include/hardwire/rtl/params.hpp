@@ -38,8 +38,9 @@ inline pipeline pipeline_named(std::string_view name) {
   if (name == "none") return {registers::none};
   if (name == "layer") return {};
   pipeline how{registers::by_levels};
-  char const* const end = name.data() + name.size();
-  if (std::from_chars(name.data(), end, how.levels).ptr != end || how.levels == 0)
+  if (std::from_chars(name.data(), name.data() + name.size(), how.levels).ptr !=
+          name.data() + name.size() ||
+      how.levels == 0)
     throw error("a pipeline is none, layer, or the most levels of LUTs between registers, from 1");
   return how;
 }

@@ -20,7 +20,8 @@ inline constexpr double max_clock_mhz = 2000;
 namespace detail {
 
 inline void check_clock(double mhz) {
-  if (mhz != 0 && !(mhz >= min_clock_mhz && mhz <= max_clock_mhz))
+  bool const is_in_range = mhz >= min_clock_mhz && mhz <= max_clock_mhz;
+  if (mhz != 0 && !is_in_range)
     throw error(fmt::format("the clock must be from {} to {} MHz, not {}", min_clock_mhz,
                             max_clock_mhz, mhz));
 }

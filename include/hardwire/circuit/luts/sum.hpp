@@ -29,8 +29,9 @@ struct weighted_bits {
     if (is_inverter(net, s)) {
       bias += weight;
       add(net, net.function_of(s).pins[0], -weight);
-    } else if ((weights[s] += weight) == 0) {
-      weights.erase(s);
+    } else {
+      weights[s] += weight;
+      if (weights[s] == 0) weights.erase(s);
     }
   }
 
