@@ -2,6 +2,7 @@
 
 #include "families/journey.hpp"
 
+#include <algorithm>
 #include <bit>
 #include <cmath>
 
@@ -81,7 +82,9 @@ TEST_CASE("learned wiring finds the two features that matter among many") {
   }
   auto const fitted =
       train::fit(needle::topology, data, {.recipe = {.epochs = 200, .sharpness = 2}});
-  CHECK(fitted.curves.validation_accuracy.back() == 1);
+  // Twelve pins that were wired at random would read both once in 300 times.
+  CHECK(std::ranges::count(fitted.weights.wiring, 17U) > 0);
+  CHECK(std::ranges::count(fitted.weights.wiring, 123U) > 0);
 }
 
 TEST_CASE("a DWN is the same at any thread count, resumed or not, and scores as its circuit") {
