@@ -24,7 +24,7 @@ struct mapped_table {
   std::uint32_t wanted = ~0U;
   std::vector<luts::signal> results;
 
-  mapped_table(std::uint32_t lut_inputs, std::uint32_t width, auto entry_at)
+  mapped_table(std::uint32_t lut_inputs, std::uint32_t width, auto&& entry_at)
       : net(lut_inputs), sources(width), entries(std::size_t{1} << width) {
     for (luts::signal& s : sources) s = net.source();
     address = sources;

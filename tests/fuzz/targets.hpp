@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include <cstdint>
+#include <cstdlib>
 #include <cstring>
 #include <filesystem>
 #include <stdexcept>
@@ -33,8 +34,8 @@ inline void run(saved_model const& model) {
   std::vector<std::int32_t> outputs(c.outputs.size());
   reference::evaluate(c, codes, outputs);
   if (!model.decoder.layers.empty()) decode(model.decoder, outputs);
-  if (c.decision != no_field)
-    static_cast<void>(class_names_of(model).at(reference::predict(c, codes)));
+  if (c.decision != no_field && reference::predict(c, codes) >= class_names_of(model).size())
+    std::abort();
 }
 
 /// The length chooses the options, so that every input is plain Verilog.

@@ -175,10 +175,12 @@ inline std::uint64_t counting_luts(std::uint32_t classes, std::uint32_t votes_ea
 /// Two layers, the first half as large again as the second. Every table is one LUT at most.
 inline choice dwn_for(table_facts const& facts, std::uint64_t budget) {
   std::uint32_t const classes = facts.classes;
-  // A little is held back, since equal or constant votes change how a count is mapped.
+  // A little is held back, since equal or constant votes change how a count is mapped. Two classes
+  // may get a cut, which is dearer than their argmax.
   auto const past_hidden = [classes](std::uint32_t votes_each) {
     std::uint64_t const counting = counting_luts(classes, votes_each);
-    return std::uint64_t{classes} * votes_each + counting + counting / 50 + 1;
+    return std::uint64_t{classes} * votes_each + counting + counting / 50 + 1 +
+           (classes == 2 ? index_bits(votes_each + 1) + 2 : 0);
   };
   auto const luts_of = [&](std::uint32_t votes_each) {
     return past_hidden(votes_each) + 3 * classes * votes_each / 2;

@@ -98,6 +98,7 @@ inline column_plan match_beside_answers(std::string const& file, csv_layout layo
   std::size_t const count = layout.answers;
   layout.width -= count;
   std::vector<std::size_t> places;
+  places.reserve(wanted.target_names.size() + 1);
   for (std::size_t t = 0; t < wanted.target_names.size(); ++t)
     places.push_back(position_of_target(wanted, t));
   if (wanted.label_position) places.push_back(*wanted.label_position);

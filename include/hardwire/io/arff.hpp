@@ -144,7 +144,7 @@ class arff_source final : public table_source {
     if (at_end()) return {};
     if (line_[at_] == '\'' || line_[at_] == '"') return quoted();
     while (at_ < line_.size() && std::ranges::find(ends, line_[at_]) == ends.end() &&
-           !(line_[at_] == '%' && is_blank(line_[at_ - 1])))
+           (line_[at_] != '%' || !is_blank(line_[at_ - 1])))
       ++at_;
     return trimmed(line_.substr(token_, at_ - token_));
   }

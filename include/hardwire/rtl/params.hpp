@@ -10,6 +10,7 @@
 #include <cstdint>
 #include <initializer_list>
 #include <iterator>
+#include <memory>
 #include <ranges>
 #include <span>
 #include <string>
@@ -38,9 +39,8 @@ inline pipeline pipeline_named(std::string_view name) {
   if (name == "none") return {registers::none};
   if (name == "layer") return {};
   pipeline how{registers::by_levels};
-  if (std::from_chars(name.data(), name.data() + name.size(), how.levels).ptr !=
-          name.data() + name.size() ||
-      how.levels == 0)
+  char const* const end = std::to_address(name.end());
+  if (std::from_chars(std::to_address(name.begin()), end, how.levels).ptr != end || how.levels == 0)
     throw error("a pipeline is none, layer, or the most levels of LUTs between registers, from 1");
   return how;
 }

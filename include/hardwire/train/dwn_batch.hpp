@@ -97,6 +97,7 @@ class dwn_batch {
     for (std::size_t filled = 0; filled < tile_rows; ++blocks) {
       tile<std::uint16_t> const* const labels = load(pass_.wires.data(), random);
       pass_.run(net);
+      add_margins(labels, net.spec().group_size(0) <= few_votes);
       losses += find_errors(labels, gain);
       filled = keep(labels, filled, tile_rows / gain, random);
     }
@@ -109,6 +110,20 @@ class dwn_batch {
   /// Even a row that is well learnt is kept now and then.
   static constexpr float least_chance = 0.02F;
 
+  /// With this few votes a class, ties are so common that a network must learn to use them.
+  static constexpr std::uint32_t few_votes = 4;
+
+  void add_margins(tile<std::uint16_t> const* labels, bool lower_class_wins) {
+    std::size_t const classes = gradients_.size();
+    for (std::size_t row = 0; row < plane_rows; ++row) {
+      tile<float>* const scores = &pass_.scores[row / tile_rows * classes];
+      std::size_t const label = labels[row / tile_rows].rows[row % tile_rows];
+      scores[label].rows[row % tile_rows] -= margin;
+      for (std::size_t c = label + 1; lower_class_wins && c < classes; ++c)
+        scores[c].rows[row % tile_rows] -= 2 * margin;
+    }
+  }
+
   float find_errors(tile<std::uint16_t> const* labels, float gain) {
     std::size_t const classes = gradients_.size();
     softmax_head const head{static_cast<std::uint32_t>(classes), 1};
@@ -116,7 +131,7 @@ class dwn_batch {
     float loss = 0;
     for (std::size_t t = 0; t < dwn_pass::tiles; ++t) {
       tile<float>* const scores = &pass_.scores[t * classes];
-      for (std::size_t r = 0; r < tile_rows; ++r) scores[labels[t].rows[r]].rows[r] -= margin;
+
       float unused = 0;
       loss += head.loss(&log_gain, scores, labels[t], &errors_[t * classes], &unused);
     }

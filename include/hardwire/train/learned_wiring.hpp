@@ -81,8 +81,8 @@ class learned_wiring {
       stack::layer const& l = net_.layers()[depth];
       for (std::size_t i = 0; i < l.sources.size(); ++i, ++saved) {
         if (*saved == static_cast<float>(l.sources[i] - p.first_wire)) continue;
-        if (!(*saved >= 0 && *saved < static_cast<float>(p.wires)))
-          throw error("the checkpoint's wiring is not this model's");
+        bool const is_a_wire = *saved >= 0 && *saved < static_cast<float>(p.wires);
+        if (!is_a_wire) throw error("the checkpoint's wiring is not this model's");
         net_.connect(depth, i / l.spec.fan_in, i % l.spec.fan_in,
                      p.first_wire + static_cast<std::uint32_t>(*saved));
       }

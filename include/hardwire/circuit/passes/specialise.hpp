@@ -54,8 +54,8 @@ inline void merge_cofactors(std::span<std::uint64_t> truth, std::vector<std::uin
   for (std::size_t words = truth.size() / 2; words > 0; words /= 2) {
     std::vector<std::size_t> kept;
     auto const place = [&](std::size_t block) {
-      for (std::size_t n = kept.size(); n-- > 0 && kept.size() - n <= max_tried;) {
-        std::size_t const other = kept[n];
+      for (std::size_t tried = 0; tried < std::min(kept.size(), max_tried); ++tried) {
+        std::size_t const other = kept[kept.size() - 1 - tried];
         std::size_t w = 0;
         while (w < words &&
                ((truth[block + w] ^ truth[other + w]) & care[block + w] & care[other + w]) == 0)
@@ -75,8 +75,8 @@ inline void merge_cofactors(std::span<std::uint64_t> truth, std::vector<std::uin
     }
     blocks = std::move(kept);
   }
-  for (auto step = copies.rbegin(); step != copies.rend(); ++step)
-    std::copy_n(&truth[step->from], step->words, &truth[step->to]);
+  std::ranges::reverse(copies);
+  for (auto const& step : copies) std::copy_n(&truth[step.from], step.words, &truth[step.to]);
 }
 
 inline void refill(draft_field& table, std::vector<std::uint64_t> care) {
