@@ -6,6 +6,18 @@
 #define HWY_WANT_AVX3_DL
 #endif
 
+#ifdef __aarch64__
+// Where g++ could dispatch at run time, Highway marks its operations as needing the cryptography
+// extension, and they cannot be inlined into ordinary code. This is its switch against that.
+#ifndef TOOLCHAIN_MISS_SYS_AUXV_H
+#define TOOLCHAIN_MISS_SYS_AUXV_H
+#endif
+// The kernels keep vectors in arrays, which SVE's cannot be. Every such processor has NEON.
+#ifndef HWY_DISABLED_TARGETS
+#define HWY_DISABLED_TARGETS (HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128)
+#endif
+#endif
+
 #include <hwy/highway.h>
 
 #include <bit>
