@@ -1,0 +1,133 @@
+// Checks the engines and the encoder against the reference, and prints Highway's target and a
+// digest of every result. The digest must be the same on all machines.
+#include <hardwire/circuit/fixed_circuit.hpp>
+#include <hardwire/cpu/baked.hpp>
+#include <hardwire/cpu/encode.hpp>
+#include <hardwire/cpu/loaded.hpp>
+#include <hardwire/model/freeze.hpp>
+
+#include "machines/check.hpp"
+#include "models/iris_ttn.hpp"
+#include "models/jsc_logicnet_s.hpp"
+#include "support/random_tree.hpp"
+#include "trained/iris_ttn_weights.hpp"
+#include "trained/jsc_logicnet_s_weights.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cinttypes>
+#include <cmath>
+#include <limits>
+
+namespace {
+
+using namespace hardwire;
+using namespace hardwire::testing;
+
+std::uint64_t digest = 0;
+
+void absorb(auto const& values) {
+  for (auto const value : values)
+    digest = generator{digest ^ static_cast<std::uint64_t>(value)}.next();
+}
+
+template <class Code = std::uint8_t>
+void check_loaded(owned_circuit const& built, std::uint64_t seed) {
+  constexpr std::array sizes{0U, 1U, 2U, 63U, 64U, 65U, 200U, 511U, 513U, 1100U, 130U};
+  circuit const c = built.view();
+  auto const codes = random_codes<Code>(c, sizes[seed % sizes.size()], seed);
+  absorb(checked_outputs(cpu::loaded(c), c, codes, seed));
+}
+
+template <circuit const& Core>
+void check_baked() {
+  absorb(checked_outputs(cpu::baked<Core>{}, Core, random_codes(Core, 600, 1), 1));
+}
+
+template <model_type Model, weights const& Weights>
+void check_frozen() {
+  constexpr auto& core = freeze<Model, Weights>;
+  owned_circuit const at_run_time = lower(Model::topology, Weights);
+  require(at_run_time.view() == core, "the compiler and the program make the same tables");
+  absorb(core.operands);
+  absorb(core.words);
+  check_baked<core>();
+}
+
+constexpr owned_circuit small_circuit() {
+  return random_circuit(
+      2, {.max_inputs = 70, .max_stages = 5, .max_stage_fields = 5, .max_address_bits = 11});
+}
+
+/// Tables of one size, which the engines read several at a time.
+owned_circuit even_layer(std::uint32_t address_bits, std::uint32_t bits) {
+  generator random{address_bits};
+  owned_circuit built;
+  for (int i = 0; i < 70; ++i) built.add_input(bits);
+  built.begin_stage(stage_kind::lookup, "tables", 0);
+  for (int i = 0; i < 70; ++i) {
+    std::vector<std::uint32_t> address(address_bits);
+    for (auto& source : address) source = random_wire(built, random, 70);
+    std::uint32_t const index = built.add_lookup(address, bits);
+    std::generate_n(built.table(index), table_words(address_bits, bits),
+                    [&] { return random.next(); });
+    built.add_output(index);
+    built.set_decision(index);
+  }
+  return built;
+}
+
+/// With ties, missing values and the ends of the range of floats.
+template <class Code>
+void check_encoder(std::uint64_t seed) {
+  using limits = std::numeric_limits<float>;
+  constexpr std::array odd{limits::infinity(), -limits::infinity(),  limits::quiet_NaN(),
+                           limits::max(),      limits::denorm_min(), -0.0F};
+  generator random{seed};
+  bool const is_scaled = seed % 3 == 0;
+  auto const grid = [&] { return (static_cast<float>(random.below(40)) - 20) / 256; };
+  owned_encoder fitted{.columns = 1 + random.below(50),
+                       .scaling = is_scaled ? row_scaling::power_of_two_sum : row_scaling::none};
+  for (std::uint32_t i = 0; i < fitted.columns; ++i) {
+    std::vector<float> thresholds(random.below(seed % 5 == 0 ? 255 : 2U << seed % 6));
+    std::ranges::generate(thresholds, grid);
+    std::ranges::sort(thresholds);
+    std::uint32_t const column = seed % 2 == 0 ? i : random.below(fitted.columns);
+    fitted.add_input(column, thresholds, grid());
+  }
+  std::size_t const width = fitted.columns;
+  std::vector<float> values(width * (seed % 7 == 0 ? 1 : random.below(700)));
+  for (float& value : values) {
+    std::uint32_t const kind = random.below(200);
+    value = kind < odd.size() ? odd[kind] : grid();
+  }
+  std::vector<Code> expected(values.size());
+  for (std::size_t at = 0; at < values.size(); at += width)
+    reference::encode(fitted.view(), std::span(values).subspan(at, width),
+                      std::span(expected).subspan(at, width));
+  std::vector<Code> codes(values.size());
+  require(cpu::encode(fitted.view(), values, codes) == cpu::status::ok && codes == expected,
+          "the encoder gives the reference's codes", seed);
+  absorb(codes);
+}
+
+}  // namespace
+
+int main() {
+  for (std::uint64_t seed = 0; seed < 44; ++seed) {
+    check_loaded(random_circuit(seed, {.max_inputs = seed % 4 == 0 ? 200U : 40U,
+                                       .max_stage_fields = seed % 5 == 0 ? 60U : 10U}),
+                 seed);
+    check_loaded<std::uint16_t>(random_circuit(seed, {.max_input_bits = 16}), seed);
+    check_loaded(random_tree(seed), seed);
+    check_encoder<std::uint8_t>(seed);
+    check_encoder<std::uint16_t>(seed);
+  }
+  for (std::uint32_t const address_bits : {2U, 6U, 8U, 10U, 12U})
+    for (std::uint32_t const bits : {1U, 2U, 3U, 8U})
+      check_loaded(even_layer(address_bits, bits), 10);
+  check_baked<constant_circuit<small_circuit>>();
+  check_frozen<jsc_logicnet_s, jsc_logicnet_s_weights>();
+  check_frozen<iris_ttn, iris_ttn_weights>();
+  std::printf("%s %016" PRIx64 "\n", hwy::TargetName(HWY_TARGET), digest);
+}

@@ -1,0 +1,7 @@
+#pragma once
+
+namespace tbb {
+
+struct static_partitioner {};
+
+}  // namespace tbb

@@ -1,0 +1,93 @@
+// Shares both engines between threads, and trains each family on several. Prints the files whose
+// parallel loops were reached. With an argument it races, to show that the sanitizer would tell.
+#include <hardwire/circuit/fixed_circuit.hpp>
+#include <hardwire/cpu/baked.hpp>
+#include <hardwire/model/dwn.hpp>
+#include <hardwire/model/kanele.hpp>
+#include <hardwire/model/tree.hpp>
+#include <hardwire/model/weightless.hpp>
+#include <hardwire/train/assess.hpp>
+
+#include "machines/check.hpp"
+#include "support/blobs.hpp"
+
+#include <tbb/parallel_for.h>
+
+namespace {
+
+using namespace hardwire;
+using namespace hardwire::testing;
+
+constexpr owned_circuit small_circuit() {
+  return random_circuit(1, {.max_stages = 5, .max_stage_fields = 5, .max_address_bits = 11});
+}
+
+void share_engines() {
+  constexpr auto& core = constant_circuit<small_circuit>;
+  auto const built = random_circuit(3, {.max_stage_fields = 60});
+  cpu::loaded const engine(built.view());
+  tbb::parallel_for(0, 4, [&](std::size_t seed) {
+    checked_outputs(engine, built.view(), random_codes(built.view(), 600, seed), seed);
+    checked_outputs(cpu::baked<core>{}, core, random_codes(core, 600, seed), seed);
+  });
+}
+
+/// Of three classes, where chance is a third.
+void check_training(char const* name, topology const& t, recipe const& how) {
+  std::fprintf(stderr, "%s\n", name);
+  dataset const data = blobs(600, t.features, 3, 1);
+  auto const many = train::fit(t, data, {.recipe = how}).model;
+  auto const one = train::fit(t, data, {.recipe = how, .threads = 1}).model;
+  require(many.core.view() == one.core.view(), "the thread count changes no model");
+
+  dataset const fresh = blobs(300, t.features, 3, 2);
+  coded_rows const rows = encode_rows(many.encoder.view(), fresh, all_rows(fresh));
+  std::vector<std::uint32_t> classes(rows.rows());
+  cpu::loaded(many.core.view()).predict(rows.codes, classes);
+  require(count_matches(classes, rows.labels).accuracy() > 0.5, "the model learns");
+}
+
+template <std::uint32_t Hidden, class Neuron = logicnet>
+using two_layers = network<layer<shape{.neurons = Hidden, .fan_in = 4, .bits = 2}, Neuron>,
+                           layer<shape{.neurons = 3, .fan_in = 4, .bits = 3}, Neuron>>;
+
+template <class Network>
+constexpr topology on_codes = classifier<quantised<24, 2>, Network>::topology;
+
+template <class Network>
+constexpr topology on_bits = classifier<thermometer<64, 4>, Network>::topology;
+
+}  // namespace
+
+int main(int argc, char** /*argv*/) {
+  if (argc > 1) {
+    std::size_t volatile shared = 0;
+    tbb::parallel_for(0, 4, [&](std::size_t i) { shared = i; });
+    return 0;
+  }
+  share_engines();
+
+  // Each is just large enough for its trainer to use threads.
+  check_training("DWN", on_bits<dwn<3, tables{150}, tables{60}>>, {.epochs = 8, .sharpness = 2});
+  check_training("learned wiring", on_codes<two_layers<450>>, {.epochs = 6, .candidates = 4});
+  check_training("PolyLUT", on_codes<two_layers<170, polylut<2>>>, {.epochs = 6});
+  check_training("NeuraLUT", on_codes<two_layers<32, neuralut<16>>>, {.epochs = 6});
+  check_training("averaging", on_codes<ensemble<4, two_layers<120>>>, {.epochs = 4, .batch = 128});
+  check_training("bagging", on_codes<ensemble<4, two_layers<8>, bagging>>, {.epochs = 10});
+  check_training("ULEEN", on_bits<uleen<3, filter{3, 8, 1}, filter{7, 32, 2}>>,
+                 {.epochs = 6, .wiring_rounds = 1});
+  check_training("BTHOWeN", on_bits<bthowen<3, filter{7, 64, 2}>>, {.validation = 0.5F});
+  check_training(
+      "KANELE",
+      classifier<quantised<64, 4>, kanele<splines{3}, nodes{32, 4}, nodes{3, 5}>>::topology,
+      {.epochs = 6});
+
+  // A tree's own fit has one thread. Its folds run side by side.
+  using small_tree = classifier<feature_map<4>, tensor_network<tree{.bond = 2, .outputs = 3}>>;
+  auto const folds =
+      train::assess(small_tree::topology, blobs(90, 4, 3, 1), {.recipe{.epochs = 2}});
+  for (train::scores const& fold : folds.parts)
+    require(fold.frozen.samples > 0, "each fold is scored");
+
+  for (std::string const& file : tbb::stand_in::threaded_files) std::puts(file.c_str());
+}
