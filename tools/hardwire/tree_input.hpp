@@ -3,7 +3,6 @@
 #include "commands.hpp"
 #include "driver/overwrite.hpp"
 
-#include <hardwire/data/categories.hpp>
 #include <hardwire/data/coded_rows.hpp>
 #include <hardwire/io/model_file.hpp>
 #include <hardwire/io/split_record.hpp>
@@ -68,8 +67,8 @@ struct tree_input {
     train::detail::fit_rows_apart const rows({split->train, all_rows(split->train)},
                                              record.at("recipe").at("validation"), balance,
                                              generator{record.at("seed").get<std::uint64_t>()});
-    training = coded(rows.training());
-    validation = coded(rows.validation());
+    training = train::detail::encode_subset(model, rows.training());
+    validation = train::detail::encode_subset(model, rows.validation());
     rows.weigh_classes(validation);
   }
 
@@ -86,12 +85,6 @@ struct tree_input {
   figures heading() const {
     return {{"scored_on", validation.rows() > 0 ? "validation rows" : "training rows"},
             {"samples", scored().rows()}};
-  }
-
- private:
-  coded_rows coded(train::detail::subset const& part) const {
-    dataset const own = with_categories(select_rows(part.data, part.rows), model.categories);
-    return encode_rows(model.encoder.view(), own, all_rows(own));
   }
 };
 

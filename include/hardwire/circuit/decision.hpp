@@ -19,10 +19,9 @@ struct decision_rule {
 
 namespace detail {
 
+/// False for an input and for `no_field`.
 constexpr bool is_of_kind(circuit const& c, std::uint32_t index, stage_kind kind) {
-  for (stage const& s : c.stages)
-    if (s.first_field <= index && index < s.end_field()) return s.kind == kind;
-  return false;
+  return index >= c.inputs && index < c.fields.size() && stage_of(c, index).kind == kind;
 }
 
 }  // namespace detail

@@ -4,6 +4,7 @@
 #include <hardwire/circuit/owned_circuit.hpp>
 #include <hardwire/circuit/table.hpp>
 #include <hardwire/model/stage_name.hpp>
+#include <hardwire/model/thermometer_lower.hpp>
 #include <hardwire/model/topology.hpp>
 #include <hardwire/model/weights.hpp>
 
@@ -33,24 +34,6 @@ struct dwn_network {
 };
 
 namespace detail {
-
-/// Adds the inputs, each a count of thresholds reached, and returns a wire for each threshold.
-constexpr buffer<std::uint32_t> add_thermometer(owned_circuit& built, std::uint32_t features,
-                                                std::uint32_t thresholds) {
-  constexpr std::uint32_t per_field = 16;
-  for (std::uint32_t i = 0; i < features; ++i) built.add_input(index_bits(thresholds + 1));
-  buffer<std::int32_t> steps;
-  while (steps.size() < thresholds) steps.push(static_cast<std::int32_t>(steps.size()) + 1);
-  buffer<std::uint32_t> wires;
-  built.begin_stage(stage_kind::compare, "thermometer", 0);
-  for (std::uint32_t i = 0; i < features; ++i)
-    for (std::uint32_t first = 0; first < thresholds; first += per_field) {
-      std::uint32_t const count = std::min(per_field, thresholds - first);
-      std::uint32_t const index = built.add_compare(i, {&steps[first], count});
-      for (std::uint32_t bit = 0; bit < count; ++bit) wires.push(wire(index, bit));
-    }
-  return wires;
-}
 
 /// For each table, whether a score depends on it through the wiring.
 constexpr buffer<bool> live_tables(dwn_network const& net) {
@@ -118,8 +101,9 @@ constexpr buffer<std::uint32_t> add_group_sums(owned_circuit& built,
 
 /// Adds the inputs and all stages up to the scores, and returns those.
 constexpr buffer<std::uint32_t> add_dwn(owned_circuit& built, dwn_network const& net) {
+  std::uint32_t const code_bits = index_bits(net.thresholds + 1);
   auto const bits =
-      add_dwn_layers(built, net, add_thermometer(built, net.features, net.thresholds));
+      add_dwn_layers(built, net, add_thermometer(built, net.features, code_bits, net.thresholds));
   return add_group_sums(built, net.group_sizes, bits, layer_count(built.view()));
 }
 

@@ -38,14 +38,14 @@ struct recipe {
   /// For a thermometer: whether a threshold that parts no values, or the same as another, is moved
   /// to where it does. Otherwise its bit is always 0, which leaves small Bloom filters less full.
   bool moves_idle_thresholds = true;
-  /// For ULEEN, as are the rest: the share of filters' answers that each step leaves out.
+  /// For ULEEN: the share of filters' answers that each step leaves out.
   float dropout = 0.1F;
-  /// The share of each submodel's filters that is removed, or of KANELÉ's edges.
+  /// The share that is removed: of a submodel's filters, KANELÉ's edges or a DWN's hidden tables.
   float pruned = 0.3F;
   /// The share of the run that comes after the pruning.
   float fine_tuning = 0.5F;
-  /// If not 0, a row is an image of this width. All pixels then share their thresholds, and each
-  /// step moves each image by up to one pixel each way.
+  /// For ULEEN or a DWN: if not 0, a row is an image of this width. All pixels then share their
+  /// thresholds, and training moves images by up to one pixel each way.
   std::uint32_t image_width = 0;
   /// Rounds of a search for the bits that each filter reads. ULEEN improves them input by input
   /// before training. A bleached model draws them afresh, and keeps the best.

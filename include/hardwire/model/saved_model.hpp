@@ -1,5 +1,6 @@
 #pragma once
 
+#include <hardwire/circuit/decision.hpp>
 #include <hardwire/circuit/decoder.hpp>
 #include <hardwire/circuit/encoder.hpp>
 #include <hardwire/circuit/owned_circuit.hpp>
@@ -56,10 +57,9 @@ inline constexpr char const* columns_are_codes = "columns_are_codes";
 /// How many values a circuit's decision can take; 0 where it has none.
 constexpr std::uint32_t class_count(circuit const& c) {
   if (c.decision == no_field) return 0;
-  for (stage const& s : c.stages)
-    if (s.kind == stage_kind::argmax && s.first_field <= c.decision && c.decision < s.end_field())
-      return c.fields[c.decision].operand_count;
-  return 1U << c.fields[c.decision].bits;
+  field const& decision = c.fields[c.decision];
+  return detail::is_of_kind(c, c.decision, stage_kind::argmax) ? decision.operand_count
+                                                               : 1U << decision.bits;
 }
 
 /// A name for every value of the decision: its number, where the model has no other.

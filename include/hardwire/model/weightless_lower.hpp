@@ -5,6 +5,7 @@
 #include <hardwire/circuit/owned_circuit.hpp>
 #include <hardwire/circuit/table.hpp>
 #include <hardwire/model/stage_name.hpp>
+#include <hardwire/model/thermometer_lower.hpp>
 #include <hardwire/model/topology.hpp>
 #include <hardwire/model/weights.hpp>
 
@@ -93,8 +94,9 @@ class weightless_lowering {
 
   /// Adds the inputs and all stages up to the scores, and returns those.
   constexpr buffer<std::uint32_t> add_stages() {
-    std::uint32_t layer = 0;
-    add_thermometer(layer++);
+    auto wires = add_thermometer(built_, t_.features, t_.feature_bits, spec_.thresholds);
+    thermometer_.swap(wires);
+    std::uint32_t layer = 1;
     if (has_hashes(t_))
       each_filter(stage_kind::parity, "_hashes", layer++, &weightless_lowering::add_hashes);
     each_filter(stage_kind::lookup, "_tables", layer, &weightless_lowering::add_tables);
@@ -115,8 +117,6 @@ class weightless_lowering {
     std::uint32_t first_table = 0;
   };
 
-  static constexpr std::uint32_t thresholds_per_field = 16;
-
   /// A mask of the classes from `16 * part` on that have any entry set.
   static constexpr std::uint32_t classes_hit(placed_filter const& f, std::uint32_t part) {
     std::int32_t any = 0;
@@ -132,21 +132,6 @@ class weightless_lowering {
         built_.begin_stage(
             kind, stage_name{}.add("submodel").add(filters_[i].submodel).add(suffix).view(), layer);
       (this->*add)(filters_[i]);
-    }
-  }
-
-  /// An input code is the number of thresholds reached, so bit t is set where it is above t.
-  constexpr void add_thermometer(std::uint32_t layer) {
-    for (std::uint32_t i = 0; i < t_.features; ++i) built_.add_input(t_.feature_bits);
-    buffer<std::int32_t> steps;
-    while (steps.size() < spec_.thresholds) steps.push(static_cast<std::int32_t>(steps.size()) + 1);
-    built_.begin_stage(stage_kind::compare, "thermometer", layer);
-    for (std::uint32_t i = 0; i < t_.features; ++i) {
-      for (std::uint32_t first = 0; first < spec_.thresholds; first += thresholds_per_field) {
-        std::uint32_t const count = std::min(thresholds_per_field, spec_.thresholds - first);
-        std::uint32_t const index = built_.add_compare(i, {&steps[first], count});
-        for (std::uint32_t bit = 0; bit < count; ++bit) thermometer_.push(wire(index, bit));
-      }
     }
   }
 

@@ -30,10 +30,10 @@ struct port_field {
 };
 
 inline void add_port_field(std::vector<port_field>& port, circuit const& c, std::uint32_t index) {
-  auto const s = std::ranges::upper_bound(c.stages, index, {}, &stage::end_field);
+  stage const* const own = index < c.inputs ? nullptr : &stage_of(c, index);
   port.push_back({index,
-                  index < c.inputs ? fmt::format("in_F{}", index)
-                                   : field_name(s->label(), index - s->first_field),
+                  own == nullptr ? fmt::format("in_F{}", index)
+                                 : field_name(own->label(), index - own->first_field),
                   port.empty() ? 0 : port.back().low + port.back().bits, c.fields[index].bits,
                   c.fields[index].is_signed});
 }

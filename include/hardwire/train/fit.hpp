@@ -115,16 +115,8 @@ inline owned_encoder encoder_for(topology const& t, recipe const& how, subset co
   return with_family(t, [&](auto family) { return encoder_for(family, how, training); });
 }
 
-/// Rows that have other numbers for their categories are first brought to the model's.
 inline coded_rows encode_part(topology const& t, saved_model const& model, subset const& part) {
-  encoder const e = model.encoder.view();
-  coded_rows coded;
-  if (part.data.categories == model.categories) {
-    coded = encode_rows(e, part.data, part.rows);
-  } else {
-    dataset const own = with_categories(select_rows(part.data, part.rows), model.categories);
-    coded = encode_rows(e, own, all_rows(own));
-  }
+  coded_rows coded = encode_subset(model, part);
   coded.targets = targets_of(t, part.data, part.rows);
   return coded;
 }

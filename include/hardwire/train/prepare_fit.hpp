@@ -6,8 +6,10 @@
 #include <hardwire/data/categories.hpp>
 #include <hardwire/data/coded_rows.hpp>
 #include <hardwire/data/dataset.hpp>
+#include <hardwire/data/select.hpp>
 #include <hardwire/data/split.hpp>
 #include <hardwire/model/preparation.hpp>
+#include <hardwire/model/saved_model.hpp>
 
 #include <cstdint>
 #include <optional>
@@ -22,6 +24,14 @@ struct subset {
   dataset const& data;
   row_list rows;
 };
+
+/// Rows that have other numbers for their categories are first brought to the model's.
+inline coded_rows encode_subset(saved_model const& model, subset const& part) {
+  encoder const e = model.encoder.view();
+  if (part.data.categories == model.categories) return encode_rows(e, part.data, part.rows);
+  dataset const own = with_categories(select_rows(part.data, part.rows), model.categories);
+  return encode_rows(e, own, all_rows(own));
+}
 
 /// One fit's rows, apart. Whatever is repeated, made up or learnt here comes from `split().kept`
 /// alone. The data is copied only where it must change, and must outlive this.

@@ -21,8 +21,6 @@ struct chain {
   std::vector<function> differs;
   signal carry_in = low;
   signal first_result = low;  ///< A signal for each column follows, then the carry out.
-
-  signal end_result() const { return first_result + static_cast<signal>(direct.size()) + 1; }
 };
 
 enum class node_kind : std::uint8_t { constant, source, lut, chain_result };
