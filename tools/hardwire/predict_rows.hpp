@@ -38,7 +38,8 @@ inline void require_codes(circuit const& c, dataset const& data, std::string con
   for (std::size_t i = 0; i < data.values.size(); ++i) {
     float const value = data.values[i];
     auto const highest = static_cast<float>(c.fields[i % data.columns % c.inputs].highest());
-    if (!(value >= 0 && value <= highest && value == std::floor(value)))
+    bool const is_a_code = value >= 0 && value <= highest && value == std::floor(value);
+    if (!is_a_code)
       throw error(fmt::format(
           "{}: feature {} of row {} is {}, not a code from 0 to {}; an imported network has no "
           "quantiser, so put the features through its own first",

@@ -49,7 +49,7 @@ inline named_array read_whole(detail::stored_array& stored) {
   if (field.is_text() && count > max_texts) throw error("it has more than 1,048,576 strings");
   std::string_view const bytes =
       count == 0 ? std::string_view() : stored.read(std::max<std::size_t>(stored.rows(), 1));
-  auto const read_as = [&]<class T>(T) {
+  auto const read_as = [&]<class T>(T const&) {
     std::vector<T> values(count);
     for (std::size_t i = 0; i < count; ++i) {
       char const* const item = &bytes[i * stored.item_bytes];
