@@ -1,4 +1,4 @@
-"""Checks what no compiler does: which folder includes which, and the manual's C++ snippets."""
+"""Checks what no compiler does: which folder includes which, and the manual's snippets and links."""
 
 import re
 import sys
@@ -20,6 +20,8 @@ MAY_INCLUDE = {
 }
 
 SNIPPET = re.compile(r"(?:<!-- from (\S+) -->\n)?```cpp\n(.*?)```", re.DOTALL)
+CODE_BLOCK = re.compile(r"```.*?```", re.DOTALL)
+PAGES = [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/*.md"))]
 
 
 def include_faults() -> Iterator[str]:
@@ -38,7 +40,7 @@ def dispatch_faults() -> Iterator[str]:
 
 
 def snippet_faults() -> Iterator[str]:
-    for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]:
+    for page in PAGES:
         for source, code in SNIPPET.findall(page.read_text()):
             if not source:
                 yield f"{page.name}: a C++ snippet does not say which file it is from"
@@ -51,5 +53,22 @@ def snippet_faults() -> Iterator[str]:
                     break
 
 
+def anchors_of(page: Path) -> set[str]:
+    """As GitHub names them."""
+    headings = re.findall(r"^#+ (.+)", CODE_BLOCK.sub("", page.read_text()), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
+def link_faults() -> Iterator[str]:
+    for page in PAGES:
+        prose = re.sub(r"`[^`\n]*`", "", CODE_BLOCK.sub("", page.read_text()))
+        for link in re.findall(r"\]\((?!\w+:)([^)\s]+)\)", prose):
+            path, _, anchor = link.partition("#")
+            target = page.parent / path if path else page
+            if not target.exists() or (anchor and anchor not in anchors_of(target)):
+                yield f"{page.name}: the link to {link} leads nowhere"
+
+
 if __name__ == "__main__":
-    sys.exit("\n".join([*include_faults(), *dispatch_faults(), *snippet_faults()]) or None)
+    faults = [*include_faults(), *dispatch_faults(), *snippet_faults(), *link_faults()]
+    sys.exit("\n".join(faults) or None)
