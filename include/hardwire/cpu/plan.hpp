@@ -15,13 +15,13 @@ namespace hardwire::cpu::detail {
 /// From rough cycle counts of both paths. It affects speed alone.
 constexpr std::uint32_t rows_quicker_alone(owned_program const& p) {
   std::size_t contracted = 0;
-  for (row_step const& step : p.row_steps)
-    if (step.kind == row_kernel::contract)
+  for (block_step const& step : p.block_steps)
+    if (step.kind == kernel::contract || step.kind == kernel::contract_each_row)
       contracted += step.count * step.count / 4 * (step.results + 2);
   std::size_t const block =
       8 * contracted + 2 * p.gates.count + 8 * p.slots.count + 100 * p.block_steps.count / 8;
   std::size_t const row =
-      100 + contracted + p.shuffles.count / 8 + 2 * p.terms.count + 4 * p.row_steps.count;
+      100 + contracted / 2 + p.shuffles.count / 8 + 2 * p.terms.count + 4 * p.row_steps.count;
   return static_cast<std::uint32_t>(std::clamp<std::size_t>(block / row, 1, block_rows / 4));
 }
 

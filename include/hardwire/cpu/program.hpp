@@ -93,10 +93,13 @@ struct term {
 };
 
 enum class row_kernel : std::uint32_t {
-  narrow_tables,  ///< One table's output bit in each vector lane.
-  wide_tables,    ///< `constant` tables of `bits` bits: vectors build their addresses for scalar
-                  ///< loads.
-  sum,            ///< `constant` plus the terms.
+  narrow_tables,      ///< One table's output bit in each vector lane.
+  lane_tables,        ///< A table in each 32-bit lane, stored in `results` bits.
+  lane_parities,      ///< Likewise.
+  lane_compares,      ///< One threshold in each byte.
+  lane_contractions,  ///< Of vectors of `address_bits` and of `results` components.
+  count,     ///< `constant` plus each term's weight for each set bit: see `row_builder::add_sum`.
+  sum,       ///< `constant` plus the terms.
   lookup,    ///< The terms add up to an address in the table at word `constant`, of `bits` bits.
   argmax,    ///< Of the terms, as signed numbers.
   compare,   ///< The one term against the `bits` constants from word `constant`.
@@ -110,13 +113,14 @@ enum class row_kernel : std::uint32_t {
 struct row_step {
   row_kernel kind;
   std::uint32_t result;
-  /// Terms; for tables in vectors, the place in `shuffles` and its source blocks.
+  /// Terms; for steps in vectors, the place in `shuffles` and its source blocks.
   std::uint32_t first;
   std::uint32_t count;
   std::uint32_t constant;
   std::uint32_t bits;
   std::uint32_t address_bits;
   std::uint32_t results;
+  std::uint32_t picks;
 };
 
 /// Where an output or the decision is found.
@@ -133,7 +137,7 @@ struct program_sizes {
   std::uint32_t outputs = 0;
   std::uint32_t slots = 0;
   std::uint32_t input_chunk = 0;  ///< A row's codes become state bits this many at a time.
-  std::uint32_t chunk_pitch = 0;  ///< State bytes from one such chunk to the next.
+  std::uint32_t chunk_pitch = 0;  ///< State bytes from one such chunk to the next; 0 for bytes.
   std::uint32_t state_words = 0;
   std::uint32_t decision_steps = 0;  ///< Row steps past these serve only the other outputs.
   std::uint32_t few_rows = 0;        ///< Up to this many are quicker one by one than as a block.

@@ -3,8 +3,10 @@
 #include <hardwire/circuit/circuit.hpp>
 #include <hardwire/cpu/program.hpp>
 
+#include <algorithm>
 #include <bit>
 #include <cstdint>
+#include <span>
 
 namespace hardwire::cpu::detail {
 
@@ -27,7 +29,7 @@ class row_builder {
       wires += f.bits;
     }
     position_.resize(wires);
-    is_whole_.resize(c.fields.size());
+    word_.resize(c.fields.size(), no_word);
   }
 
   constexpr std::uint32_t words() const { return words_; }
@@ -44,8 +46,38 @@ class row_builder {
     return words_ - count;
   }
 
-  /// Chunk by chunk, then plane by plane. The last chunk overlaps its neighbour so as to end with
-  /// the row. Where vectors cannot do that, each code gets a word.
+  /// The word of a result that has a bit a lane.
+  constexpr std::uint32_t take_mask(std::uint32_t lanes, bool spread) {
+    return spread ? take_words(block_words, block_words) : take_words((lanes + 31) / 32, 1);
+  }
+
+  /// The first word of results that lie `bits` apart.
+  constexpr std::uint32_t place_lanes(std::span<std::uint32_t const> fields, std::uint32_t lanes,
+                                      std::uint32_t bits) {
+    std::uint32_t const count = lanes * bits / 32;
+    std::uint32_t const first = take_words(count, count);
+    std::uint32_t position = 32 * first;
+    for (std::uint32_t const index : fields) {
+      place_at(index, position);
+      if (bits == 32) mark_whole(index);
+      position += bits;
+    }
+    return first;
+  }
+
+  /// Whether the field is unsigned, and lies in order inside one aligned piece of `bits` bits.
+  constexpr bool lies_within(std::uint32_t index, std::uint32_t bits) const {
+    field const& f = c_.fields[index];
+    std::uint32_t const* const at = positions(index);
+    if (f.is_signed || at[0] % bits + f.bits > bits) return false;
+    for (std::uint32_t bit = 1; bit < f.bits; ++bit)
+      if (at[bit] != at[0] + bit) return false;
+    return true;
+  }
+
+  /// Chunk by chunk: as bytes where they are few, wide or compared, and else plane by plane. The
+  /// last chunk overlaps its neighbour so as to end with the row. Where vectors cannot do that,
+  /// each code gets a word.
   constexpr void place_inputs(std::uint32_t lanes) {
     std::uint32_t const inputs = c_.inputs;
     std::uint32_t const chunk = p_.sizes.input_chunk = lanes == 0        ? 0
@@ -57,35 +89,45 @@ class row_builder {
     }
     std::uint32_t const chunks = (inputs + chunk - 1) / chunk;
     std::uint32_t const planes = p_.sizes.planes;
+    bool const is_compared = !c_.stages.empty() && c_.stages[0].kind == stage_kind::compare;
+    bool const as_bytes =
+        planes <= 8 && (inputs <= 16 * max_spread_results || planes > 4 || is_compared);
     std::uint32_t const pitch = chunks * planes <= max_spread_results ? state_block_bits : chunk;
-    p_.sizes.chunk_pitch = pitch / 8;
+    p_.sizes.chunk_pitch = as_bytes ? 0 : pitch / 8;
     for (std::uint32_t i = 0; i < inputs; ++i) {
       std::uint32_t const own = i / chunk;
       std::uint32_t const lane = own > 0 && own + 1 == chunks ? i - (inputs - chunk) : i % chunk;
       for (std::uint32_t bit = 0; bit < c_.fields[i].bits; ++bit)
-        positions(i)[bit] = (own * planes + bit) * pitch + lane;
+        positions(i)[bit] =
+            as_bytes ? 8 * (own * chunk + lane) + bit : (own * planes + bit) * pitch + lane;
     }
-    words_ = (chunks * planes * pitch + 31) / 32;
+    words_ = as_bytes ? chunks * chunk / 4 : (chunks * planes * pitch + 31) / 32;
   }
 
   /// A word that holds the field's value.
   constexpr std::uint32_t word_of(std::uint32_t index) {
-    return is_whole_[index] ? positions(index)[0] / 32 : whole_word(index);
+    if (word_[index] == no_word) {
+      add_value(index, 1);
+      word_[index] = finish_step(row_kernel::sum, 0);
+    }
+    return word_[index];
   }
 
+  /// Scattered bits of one weight are counted 64 at a time, where that takes fewer terms. Such a
+  /// term starts at an even word, and has the two halves of its mask in `shift` and `mask`.
   constexpr void add_sum(std::uint32_t index) {
     field const& f = c_.fields[index];
     for (std::uint32_t i = 0; i < f.operand_count; ++i)
       add_value(c_.operands_of(f)[i], static_cast<std::uint32_t>(c_.words_of(f)[i + 1]));
-    place_in_word(index,
-                  finish_step(row_kernel::sum, static_cast<std::uint32_t>(c_.words_of(f)[0])));
-    is_whole_[index] = true;
+    row_kernel const kind = merge_into_counts() ? row_kernel::count : row_kernel::sum;
+    place_in_word(index, finish_step(kind, static_cast<std::uint32_t>(c_.words_of(f)[0])));
+    mark_whole(index);
   }
 
   constexpr void add_argmax(std::uint32_t index) {
     add_operand_terms(c_.fields[index]);
     place_in_word(index, finish_step(row_kernel::argmax, 0));
-    is_whole_[index] = true;
+    mark_whole(index);
   }
 
   constexpr void add_compare(std::uint32_t index) {
@@ -109,7 +151,7 @@ class row_builder {
     p_.terms.push(single_term(c_.operands_of(f)[0]));
     place_in_word(index, finish_step(f.is_signed ? row_kernel::rescale_signed : row_kernel::rescale,
                                      f.first_word, f.bits));
-    is_whole_[index] = true;
+    mark_whole(index);
   }
 
   /// Some outputs of one node.
@@ -121,7 +163,7 @@ class row_builder {
     words_ = result;
     for (std::uint32_t i = first; i < end; ++i) {
       place_in_word(i, words_++);
-      is_whole_[i] = true;
+      mark_whole(i);
     }
   }
 
@@ -136,9 +178,49 @@ class row_builder {
   }
 
  private:
+  static constexpr std::uint32_t block_words = state_block_bits / 32;
+  static constexpr std::uint32_t no_word = ~0U;
+
+  constexpr void mark_whole(std::uint32_t index) { word_[index] = positions(index)[0] / 32; }
+
+  constexpr void place_at(std::uint32_t index, std::uint32_t position) {
+    std::uint32_t* const at = positions(index);
+    for (std::uint32_t bit = 0, bits = c_.fields[index].bits; bit < bits; ++bit)
+      at[bit] = position + bit;
+  }
   constexpr void place_in_word(std::uint32_t index, std::uint32_t word) {
-    for (std::uint32_t bit = 0; bit < c_.fields[index].bits; ++bit)
-      positions(index)[bit] = 32 * word + bit;
+    place_at(index, 32 * word);
+  }
+
+  /// Turns the terms of the step being built into counts, if those are clearly fewer.
+  constexpr bool merge_into_counts() {
+    // Looking no further back than this keeps planning linear.
+    constexpr std::size_t reach = 16;
+    std::size_t const most = (p_.terms.count - first_term_) * 2 / 3;
+    buffer<term> counts;
+    for (std::size_t i = first_term_; i < p_.terms.count; ++i) {
+      term const t = p_.terms.items[i];
+      for (std::uint32_t bit = 0; bit < 32 && t.mask >> bit != 0; ++bit) {
+        std::uint32_t const mask = 1U << (t.shift + bit);
+        term const own{t.word & ~1U, (1 - t.word % 2) * mask, t.word % 2 * mask, t.weight << bit};
+        term* match = nullptr;
+        for (std::size_t k = counts.count - std::min(counts.count, reach); k < counts.count; ++k)
+          if (term& other = counts.items[k]; other.word == own.word && other.weight == own.weight &&
+                                             (other.mask & own.mask) == 0 &&
+                                             (other.shift & own.shift) == 0)
+            match = &other;
+        if (match == nullptr) {
+          if (counts.count == most) return false;
+          counts.push(own);
+        } else {
+          match->mask |= own.mask;
+          match->shift |= own.shift;
+        }
+      }
+    }
+    p_.terms.count = first_term_;
+    p_.terms.append(counts.span());
+    return true;
   }
 
   /// Adds a bit to the step being built, as part of the last term where it continues that.
@@ -169,21 +251,12 @@ class row_builder {
     return words_++;
   }
 
-  /// A new word that holds the field's value.
-  constexpr std::uint32_t whole_word(std::uint32_t index) {
-    add_value(index, 1);
-    return finish_step(row_kernel::sum, 0);
-  }
-
   /// A term that is the field's value by shift and mask alone.
   constexpr term single_term(std::uint32_t index) {
     field const& f = c_.fields[index];
     std::uint32_t const first = positions(index)[0];
-    bool in_one_piece = !f.is_signed && first % 32 + f.bits <= 32;
-    for (std::uint32_t bit = 0; bit < f.bits; ++bit)
-      in_one_piece = in_one_piece && positions(index)[bit] == first + bit;
-    return in_one_piece ? term{first / 32, first % 32, (1U << f.bits) - 1, 1}
-                        : term{word_of(index), 0, ~0U, 1};
+    return lies_within(index, 32) ? term{first / 32, first % 32, (1U << f.bits) - 1, 1}
+                                  : term{word_of(index), 0, ~0U, 1};
   }
 
   /// One term an operand. Some take steps of their own, which must come first.
@@ -199,7 +272,7 @@ class row_builder {
   std::uint32_t first_term_ = 0;
   buffer<std::uint32_t> first_wire_;
   buffer<std::uint32_t> position_;
-  buffer<bool> is_whole_;  ///< Whether a field has a word to itself, sign-extended.
+  buffer<std::uint32_t> word_;  ///< The word that has a field to itself, sign-extended, if any.
 };
 
 }  // namespace hardwire::cpu::detail

@@ -4,6 +4,7 @@
 #include <hardwire/circuit/table.hpp>
 #include <hardwire/cpu/contract_kernels.hpp>
 #include <hardwire/cpu/program.hpp>
+#include <hardwire/cpu/row_lane_kernels.hpp>
 #include <hardwire/cpu/row_plan.hpp>
 #include <hardwire/cpu/simd.hpp>
 #include <hardwire/cpu/transpose.hpp>
@@ -30,22 +31,22 @@ HWY_INLINE void write_word(std::uint8_t* state, std::size_t word, std::uint32_t 
 
 #if HARDWIRE_HAS_BYTE_SHUFFLES
 
-/// Writes a whole block of the state, zeros after the mask, so that a load of it need not wait.
-template <class Tag>
-HWY_INLINE void store_mask(Tag tag, hn::Mask<Tag> mask, std::uint8_t* to) {
-  using block [[gnu::vector_size(16)]] = std::uint64_t;
-  std::uint64_t bits = 0;
-  hn::StoreMaskBits(tag, mask, reinterpret_cast<std::uint8_t*>(&bits));
-  block const padded = {bits, 0};
-  std::memcpy(to, &padded, sizeof padded);
-}
-
 template <class Tag, input_code Code>
 HWY_INLINE void pack_chunks(Tag tag, program const& p, Code const* codes, std::uint8_t* state) {
   constexpr std::size_t chunk = hn::MaxLanes(Tag{});
   std::size_t const inputs = p.sizes.inputs;
   std::size_t const planes = p.sizes.planes;
   std::size_t const pitch = p.sizes.chunk_pitch;
+  if (sizeof(Code) == 1 && pitch == 0 && inputs >= chunk) {
+    std::uint8_t const* const limits = p.byte_limits.data();
+    for (std::size_t at = 0; at < inputs; at += chunk) {
+      std::size_t const from = std::min(at, inputs - chunk);
+      hn::StoreU(hn::Min(hn::LoadU(tag, reinterpret_cast<std::uint8_t const*>(codes + from)),
+                         hn::LoadU(tag, limits + from)),
+                 tag, state + at);
+    }
+    return;
+  }
   for (std::size_t at = 0; at < inputs; at += chunk) {
     std::size_t const from = inputs < chunk ? 0 : std::min(at, inputs - chunk);
     for (std::uint32_t shift = 0; shift < planes; shift += 8) {
@@ -58,6 +59,10 @@ HWY_INLINE void pack_chunks(Tag tag, program const& p, Code const* codes, std::u
         narrow_codes(codes + from, std::min(chunk, inputs), p.limits.data() + from, shift,
                      narrowed);
         v = hn::LoadU(tag, narrowed);
+      }
+      if (pitch == 0) {
+        hn::StoreU(v, tag, state + at);
+        break;
       }
       auto bit = hn::Set(tag, 1);
       for (std::size_t plane = shift; plane < std::min<std::size_t>(planes, shift + 8); ++plane) {
@@ -121,52 +126,6 @@ HWY_INLINE void dispatch_tables(row_step const& step, std::uint64_t const* shuff
     dispatch_tables<AddressBits + 1>(step, shuffles, state);
 }
 
-inline void run_wide_tables(row_step const& step, std::uint64_t const* shuffles,
-                            std::uint64_t const* tables, std::uint8_t* state) {
-  shuffle_layout const layout{step.address_bits};
-  auto const* const data = reinterpret_cast<std::uint8_t const*>(shuffles + step.first);
-  std::uint64_t const* const blocks =
-      shuffles + step.first + layout.indices(step.count) * vector_bytes / 8;
-  std::uint8_t const* const indices = data + layout.indices(0) * vector_bytes;
-  auto const address_bit = [&](std::size_t i) {
-    vector picked = splat(0);
-    for (std::size_t b = 0; b < step.count; ++b)
-      picked = picked | hn::TableLookupBytesOr0(
-                            hn::LoadDup128(bytes, state + blocks[b] * (state_block_bits / 8)),
-                            load(indices + (b * layout.address_bits + i) * vector_bytes));
-    return hn::TestBit(picked, load(data + i * vector_bytes));
-  };
-  auto const address_byte = [&](std::size_t first) {
-    vector byte = splat(0);
-    for (std::size_t i = std::min(first + 8, layout.address_bits); i-- > first;)
-      byte = byte + byte - hn::VecFromMask(bytes, address_bit(i));
-    return byte;
-  };
-
-  // Where several entries share a byte, the low address bits choose among them afterwards.
-  std::uint32_t const stride = entry_bits(step.bits);
-  auto const inside = static_cast<std::size_t>(3 - std::countr_zero(stride));
-  alignas(slot_bytes) std::uint8_t lower[vector_bytes];
-  alignas(slot_bytes) std::uint8_t upper[vector_bytes];
-  store(address_byte(inside), lower);
-  store(address_byte(inside + 8), upper);
-#pragma GCC unroll 4
-  for (std::size_t lane = 0; lane < step.constant; ++lane) {
-    std::uint64_t const* const table =
-        tables + read_word(data + layout.tables() * vector_bytes, lane);
-    lower[lane] = reinterpret_cast<std::uint8_t const*>(table)[lower[lane] + 256 * upper[lane]];
-  }
-  vector entries = load(lower);
-  for (std::size_t i = 0; i < inside; ++i)
-    entries = hn::IfThenElse(address_bit(i),
-                             hn::BitCast(bytes, hn::ShiftRightSame(hn::BitCast(words, entries),
-                                                                   static_cast<int>(stride << i))),
-                             entries);
-  for (std::size_t bit = 0; bit < step.bits; ++bit)
-    store_mask(bytes, hn::TestBit(entries, splat(static_cast<std::uint8_t>(1U << bit))),
-               state + 4 * std::size_t{step.result} + bit * vector_bytes / 8);
-}
-
 #endif
 
 template <input_code Code>
@@ -190,6 +149,18 @@ HWY_INLINE std::uint32_t add_terms(term const* terms, std::uint32_t count,
                                    std::uint8_t const* state) {
   std::uint32_t total = 0;
   for (std::uint32_t i = 0; i < count; ++i) total += read_bits(terms[i], state) * terms[i].weight;
+  return total;
+}
+
+HWY_INLINE std::uint32_t count_terms(term const* terms, std::uint32_t count,
+                                     std::uint8_t const* state) {
+  std::uint32_t total = 0;
+  for (term const& t : std::span(terms, count)) {
+    std::uint64_t bits = 0;
+    std::memcpy(&bits, state + std::size_t{4} * t.word, sizeof bits);
+    bits &= std::uint64_t{t.mask} << 32 | t.shift;
+    total += static_cast<std::uint32_t>(std::popcount(bits)) * t.weight;
+  }
   return total;
 }
 
@@ -230,18 +201,28 @@ inline void contract_terms(row_step const& step, term const* terms, std::uint64_
     write_word(state, step.result + i, static_cast<std::uint32_t>(results[i]));
 }
 
-HWY_INLINE void run_row_step(program const& p, row_step const step, std::uint64_t const* tables,
+HWY_INLINE void run_row_step(program const& p, row_step const& step, std::uint64_t const* tables,
                              std::uint8_t* state) {
   switch (step.kind) {
-    case row_kernel::narrow_tables:
-    case row_kernel::wide_tables:
 #if HARDWIRE_HAS_BYTE_SHUFFLES
-      if (step.kind == row_kernel::narrow_tables)
-        dispatch_tables(step, p.shuffles.data(), state);
-      else
-        run_wide_tables(step, p.shuffles.data(), tables, state);
-#endif
+    case row_kernel::narrow_tables:
+      return dispatch_tables(step, p.shuffles.data(), state);
+    case row_kernel::lane_tables:
+      return run_lane_tables(step, {step, p.shuffles.data()}, tables, state);
+    case row_kernel::lane_parities:
+      return run_lane_parities(step, {step, p.shuffles.data()}, state);
+    case row_kernel::lane_compares:
+      return run_lane_compares(step, {step, p.shuffles.data()}, state);
+    case row_kernel::lane_contractions:
+      return run_lane_contractions(step, {step, p.shuffles.data()}, state);
+#else
+    default:
       return;
+#endif
+    case row_kernel::count:
+      return write_word(
+          state, step.result,
+          step.constant + count_terms(p.terms.data() + step.first, step.count, state));
     case row_kernel::sum:
       return write_word(state, step.result,
                         step.constant + add_terms(p.terms.data() + step.first, step.count, state));

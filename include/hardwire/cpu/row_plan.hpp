@@ -6,65 +6,66 @@
 #include <hardwire/circuit/truth_table.hpp>
 #include <hardwire/cpu/program.hpp>
 #include <hardwire/cpu/row_builder.hpp>
+#include <hardwire/cpu/row_lanes.hpp>
 
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <span>
-#include <utility>
 
 // One row alone has no rows to spread over the lanes, so a vector holds many tables instead.
 namespace hardwire::cpu::detail {
 
-/// Past this, choosing among a table's bytes with vector blends loses to a scalar load.
+/// Past this, choosing among a table's bytes with vector blends loses to a gather.
 inline constexpr std::uint32_t max_blended_address_bits = 9;
-/// Two bytes a lane.
-inline constexpr std::uint32_t max_shuffled_address_bits = 16;
 
-/// Where the parts of a vector step's data start, in vectors. First comes a mask for each address
-/// bit, to find it in its byte. Then the tables: a vector for each of their bytes if narrow, or
-/// else each one's first word in the circuit. Then, for each source block, that byte's index for
-/// each address bit. Last, the number of each source block.
+/// Where the parts of a narrow step's data start, in vectors. First comes a mask for each address
+/// bit, to find it in its byte. Then a vector for each byte of the tables. Then, for each source
+/// block, that byte's index for each address bit. Last, the number of each source block.
 struct shuffle_layout {
   std::size_t address_bits;
 
-  constexpr bool is_narrow() const { return address_bits <= max_blended_address_bits; }
   constexpr std::size_t tables() const { return address_bits; }
   constexpr std::size_t indices(std::size_t source) const {
-    return tables() + (is_narrow() ? (std::size_t{1} << address_bits) / 8 : sizeof(std::uint32_t)) +
-           source * address_bits;
+    return tables() + (std::size_t{1} << address_bits) / 8 + source * address_bits;
   }
 };
 
-/// Gathers a stage's tables into vectors. A narrow table takes a lane for each of its output bits,
-/// and a wide one takes one lane.
+/// Gathers a stage's tables into vectors. A narrow table takes a lane for each of its output bits.
 class table_grouper {
  public:
-  constexpr table_grouper(owned_program& p, circuit const& c, row_builder& row, std::uint32_t lanes)
-      : p_(p), c_(c), row_(row), lanes_(lanes) {}
+  constexpr table_grouper(owned_program& p, circuit const& c, row_builder& row, lane_planner& wide,
+                          std::uint32_t lanes)
+      : p_(p), c_(c), row_(row), wide_(wide), lanes_(lanes) {}
 
-  constexpr void add_stage(stage const& s, buffer<std::uint32_t> const& live) {
-    std::uint32_t stage_bits = 0;
-    for (std::uint32_t i = s.first_field; i < s.end_field(); ++i)
-      if (live[i] != 0) stage_bits += c_.fields[i].bits;
-    spread_ = stage_bits <= max_spread_results * lanes_;
-
-    group narrow;
-    group wide;
-    for (std::uint32_t i = s.first_field; i < s.end_field(); ++i) {
-      field const& f = c_.fields[i];
-      if (live[i] == 0) continue;
-      if (f.operand_count <= max_blended_address_bits && f.bits <= lanes_) {
-        join(narrow, i, f.bits);
-      } else if (f.operand_count <= max_shuffled_address_bits && f.bits <= 8 && lanes_ > 0) {
-        if (wide.lanes > 0 && c_.fields[wide.fields[0]].bits != f.bits) flush(wide);
-        join(wide, i, 1);
+  constexpr void add_stage(std::span<std::uint32_t const> fields) {
+    buffer<std::uint32_t> narrow;
+    buffer<std::uint32_t> wide;
+    std::size_t bits = 0;
+    shuffle_layout widest{3};
+    for (std::uint32_t const index : fields) {
+      field const& f = c_.fields[index];
+      if (f.operand_count == 1 && f.bits == 1 && (c_.words[f.first_word] & 3) == 2) {
+        row_.positions(index)[0] = row_.position_of(c_.operands[f.first_operand]);
+      } else if (f.operand_count <= max_blended_address_bits && f.bits <= lanes_) {
+        narrow.push(index);
+        bits += f.bits;
+        widest.address_bits = std::max<std::size_t>(widest.address_bits, f.operand_count);
       } else {
-        row_.add_scalar_lookup(i);
+        wide.push(index);
       }
     }
-    flush(narrow);
-    flush(wide);
+    if (narrow.count > 0 &&
+        (bits + lanes_ - 1) / lanes_ * (30 + 3 * widest.indices(2) / 2) >
+            (4 * narrow.count + lanes_ - 1) / lanes_ * (wide_.gather_cost() + 30)) {
+      wide.append(narrow.span());
+      narrow.count = 0;
+    }
+    spread_ = bits <= std::size_t{max_spread_results} * lanes_;
+    group g;
+    for (std::uint32_t const index : narrow) join(g, index, c_.fields[index].bits);
+    flush(g);
+    wide_.add_lookups(wide.span());
   }
 
  private:
@@ -96,7 +97,7 @@ class table_grouper {
           blocks_.push(block);
     }
     if (layout_.indices(blocks_.count) <= scalar_cost)
-      layout_.is_narrow() ? add_narrow(g.fields.span()) : add_wide(g.fields.span());
+      add_narrow(g.fields.span());
     else
       for (std::uint32_t const index : g.fields) row_.add_scalar_lookup(index);
     g.fields.count = g.lanes = 0;
@@ -118,9 +119,7 @@ class table_grouper {
   }
 
   constexpr void add_narrow(std::span<std::uint32_t const> fields) {
-    constexpr std::uint32_t block_words = state_block_bits / 32;
-    std::uint32_t const result = spread_ ? row_.take_words(block_words, block_words)
-                                         : row_.take_words((lanes_ + 31) / 32, 1);
+    std::uint32_t const result = row_.take_mask(lanes_, spread_);
     std::uint64_t* const data = add_step({.kind = row_kernel::narrow_tables, .result = result});
     std::size_t const words = lanes_ / 8;
     std::uint32_t lane = 0;
@@ -136,23 +135,6 @@ class table_grouper {
         for (std::uint32_t byte = 0; 8 * byte < 1U << f.operand_count; ++byte)
           table[byte * words] |= (truth[byte / 8] >> byte % 8 * 8 & 0xff) << lane % 8 * 8;
       }
-    }
-  }
-
-  /// The results lie plane by plane.
-  constexpr void add_wide(std::span<std::uint32_t const> fields) {
-    std::uint32_t const bits = c_.fields[fields[0]].bits;
-    auto const tables = static_cast<std::uint32_t>(fields.size());
-    std::uint32_t const result = row_.take_words((bits * lanes_ + 31) / 32, 1);
-    std::uint64_t* const data = add_step(
-        {.kind = row_kernel::wide_tables, .result = result, .constant = tables, .bits = bits});
-    for (std::uint32_t lane = 0; lane < tables; ++lane) {
-      field const& f = c_.fields[fields[lane]];
-      for (std::uint32_t bit = 0; bit < bits; ++bit)
-        row_.positions(fields[lane])[bit] = 32 * result + bit * lanes_ + lane;
-      set_address(data, lane, f);
-      data[layout_.tables() * lanes_ / 8 + lane / 2] |= std::uint64_t{f.first_word}
-                                                        << lane % 2 * 32;
     }
   }
 
@@ -178,6 +160,7 @@ class table_grouper {
   owned_program& p_;
   circuit c_;
   row_builder& row_;
+  lane_planner& wide_;
   std::uint32_t lanes_;
   bool spread_ = false;
   shuffle_layout layout_{};  ///< Of the group being added, as is the next.
@@ -188,38 +171,42 @@ class table_grouper {
 constexpr void plan_row(owned_program& p, circuit const& c, buffer<std::uint32_t> const& live,
                         std::span<std::uint32_t const> results, std::uint32_t lanes) {
   row_builder row(p, c);
-  table_grouper tables(p, c, row, lanes);
+  lane_planner vectors(p, c, row, lanes);
+  table_grouper tables(p, c, row, vectors, lanes);
   row.place_inputs(lanes);
   for (stage const& s : c.stages) {
-    auto const each_field = [&](void (row_builder::*add)(std::uint32_t)) {
-      for (std::uint32_t i = s.first_field; i < s.end_field(); ++i)
-        if (live[i] != 0) (row.*add)(i);
-    };
+    buffer<std::uint32_t> fields;
+    for (std::uint32_t i = s.first_field; i < s.end_field(); ++i)
+      if (live[i] != 0) fields.push(i);
     switch (s.kind) {
       case stage_kind::lookup:
-        tables.add_stage(s, live);
+        tables.add_stage(fields.span());
         break;
       case stage_kind::sum:
-        each_field(&row_builder::add_sum);
+        for (std::uint32_t const index : fields) row.add_sum(index);
         break;
       case stage_kind::argmax:
-        each_field(&row_builder::add_argmax);
+        for (std::uint32_t const index : fields) row.add_argmax(index);
         break;
       case stage_kind::contract:
-        for (std::uint32_t i = s.first_field; i < s.end_field(); ++i) {
-          if (live[i] == 0) continue;
-          std::uint32_t const end = std::min(node_end(c, s, i), i + max_contract_outputs);
-          row.add_node(std::exchange(i, end - 1), end);
+        for (std::size_t i = 0; i < fields.count;) {
+          std::size_t const done = vectors.add_contractions(fields.span().subspan(i));
+          i += done;
+          if (done > 0) continue;
+          std::uint32_t const first = fields[i];
+          std::uint32_t const end = std::min(node_end(c, s, first), first + max_contract_outputs);
+          row.add_node(first, end);
+          while (i < fields.count && fields[i] < end) ++i;
         }
         break;
       case stage_kind::rescale:
-        each_field(&row_builder::add_rescale);
+        for (std::uint32_t const index : fields) row.add_rescale(index);
         break;
       case stage_kind::compare:
-        each_field(&row_builder::add_compare);
+        vectors.add_compares(fields.span(), live);
         break;
       case stage_kind::parity:
-        each_field(&row_builder::add_parity);
+        vectors.add_parities(fields.span());
         break;
     }
   }
