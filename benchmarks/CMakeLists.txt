@@ -16,6 +16,15 @@ target_link_libraries(amigolut_study PRIVATE
 add_executable(bench_tree EXCLUDE_FROM_ALL tree.cpp)
 target_link_libraries(bench_tree PRIVATE hardwire::hardwire Eigen3::Eigen benchmark::benchmark_main)
 
+# What matrix.py asks for.
+add_executable(bench_matrix EXCLUDE_FROM_ALL matrix/main.cpp matrix/engine.cpp)
+target_link_libraries(bench_matrix PRIVATE
+  hardwire::io benchmark::benchmark ${CMAKE_DL_LIBS})
+foreach(members IN ITEMS 4 40)
+  hardwire_add_model(scaled_${members} HEADER matrix/scaled.hpp TYPE scaled_${members}
+    EXCLUDE_FROM_ALL)
+endforeach()
+
 find_package(verilator CONFIG QUIET)
 find_program(HARDWIRE_MAKE NAMES gmake make)
 if(NOT verilator_FOUND OR NOT HARDWIRE_MAKE)

@@ -33,14 +33,15 @@ inline std::vector<std::uint32_t> packed_words(hardwire::circuit const& core,
 
 /// Adds a benchmark whose `pass` answers `rows` samples.
 template <class Pass>
-void add(std::string const& name, std::size_t rows, Pass pass) {
-  benchmark::RegisterBenchmark(name.c_str(), [rows, pass](benchmark::State& state) mutable {
+benchmark::internal::Benchmark* add(std::string const& name, std::size_t rows, Pass pass) {
+  auto const passes = [rows, pass](benchmark::State& state) mutable {
     for ([[maybe_unused]] auto const turn : state) {
       pass();
       benchmark::ClobberMemory();
     }
     state.SetItemsProcessed(state.iterations() * static_cast<std::int64_t>(rows));
-  })->Unit(benchmark::kMicrosecond);
+  };
+  return benchmark::RegisterBenchmark(name.c_str(), passes)->Unit(benchmark::kMicrosecond);
 }
 
 /// Runs the benchmarks with the usual report, and gives each one's nanoseconds a sample.

@@ -6,7 +6,7 @@ if(NOT HARDWIRE_PEERS_DIR)
 endif()
 
 add_executable(bench_peers EXCLUDE_FROM_ALL main.cpp)
-target_include_directories(bench_peers PRIVATE .)
+target_include_directories(bench_peers PRIVATE . ..)
 target_link_libraries(bench_peers PRIVATE hardwire::import benchmark::benchmark)
 
 function(hardwire_add_peer name top output)
