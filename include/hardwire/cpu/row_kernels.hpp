@@ -197,7 +197,8 @@ inline void contract_terms(row_step const& step, term const* terms, std::uint64_
   for (std::size_t i = 0; i < step.count; ++i)
     operands[i] = static_cast<std::int32_t>(read_bits(terms[i], state));
   contract_row(operands, step.count, words, step.bits, step.results, results);
-  for (std::size_t i = 0; i < step.results; ++i)
+  // The bound keeps g++ from warning where it inlines this for a baked step of another kind.
+  for (std::size_t i = 0; i < std::min<std::size_t>(step.results, max_contract_outputs); ++i)
     write_word(state, step.result + i, static_cast<std::uint32_t>(results[i]));
 }
 
