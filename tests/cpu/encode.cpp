@@ -53,6 +53,43 @@ TEST_CASE("encoding counts the thresholds reached, at ties, infinities and missi
   }
 }
 
+TEST_CASE("encoders of every shape give the reference's codes") {
+  std::uint32_t const volatile odd_bits[] = {0x7f800000, 0xffc00001, 0x7f7fffff};
+  struct shape {
+    std::uint32_t columns, inputs_a_column, depth;
+  };
+  generator random{1};
+  for (auto const [columns, inputs_a_column, depth] :
+       {shape{1, 1, 3}, shape{3, 1, 70}, shape{2, 3, 0}, shape{5, 40, 1}, shape{17, 1, 12},
+        shape{400, 3, 1}, shape{40, 2, 255}, shape{18, 1, 1000}}) {
+    owned_encoder fitted{.columns = columns};
+    auto const draw = [&] { return static_cast<float>(random.below(2000)) - 1000; };
+    for (std::uint32_t i = 0; i < columns * inputs_a_column; ++i) {
+      std::vector<float> thresholds(i % 3 == 0 ? depth : random.below(depth + 1));
+      std::ranges::generate(thresholds, draw);
+      std::ranges::sort(thresholds);
+      fitted.add_input(i / inputs_a_column, thresholds, draw());
+    }
+    for (std::size_t const rows : {3U, 64U, columns < 20 ? 9001U : 531U}) {
+      CAPTURE(columns, inputs_a_column, depth, rows);
+      std::vector<float> values(rows * columns);
+      for (float& value : values) {
+        std::uint32_t const kind = random.below(30 * columns);
+        value = kind < 3 ? std::bit_cast<float>(std::uint32_t{odd_bits[kind]}) : draw();
+      }
+      std::size_t const inputs = fitted.inputs.size();
+      std::vector<std::uint16_t> expected(rows * inputs + 16, 7);
+      auto codes = expected;
+      for (std::size_t r = 0; r < rows; ++r)
+        reference::encode(fitted.view(), std::span(values).subspan(r * columns, columns),
+                          std::span(expected).subspan(r * inputs, inputs));
+      REQUIRE(cpu::encode(fitted.view(), values, std::span(codes).first(rows * inputs)) ==
+              cpu::status::ok);
+      REQUIRE(codes == expected);
+    }
+  }
+}
+
 TEST_CASE("scaled rows give the reference's codes, also where their sum is near a power of two") {
   std::uint32_t const volatile odd_bits[] = {0x7f800000, 0xffc00001, 0x7f7fffff, 0x00800000, 0};
   for (std::uint64_t seed = 0; seed < 60; ++seed) {

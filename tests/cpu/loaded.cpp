@@ -114,6 +114,32 @@ TEST_CASE("layers of wide tables of one size are read whole, by the block and by
   }
 }
 
+TEST_CASE("any number of outputs is written row by row, and nothing after the last") {
+  generator random{7};
+  for (std::uint32_t count = 1; count <= 18; ++count) {
+    CAPTURE(count);
+    owned_circuit built;
+    std::vector<std::uint32_t> address(4 + count % 5);
+    for (auto& source : address) source = wire(built.add_input(1), 0);
+    built.begin_stage(stage_kind::lookup, "tables", 0);
+    for (std::uint32_t i = 0; i < count; ++i) {
+      std::uint32_t const index =
+          built.add_lookup(address, 1 + random.below(count % 2 == 0 ? 8 : 16), i % 3 == 1);
+      std::generate_n(built.table(index), built.view().fields.back().word_count,
+                      [&] { return random.next(); });
+      built.add_output(index);
+    }
+    circuit const c = built.view();
+    auto const codes = random_codes(c, 700 + count, count);
+    auto expected = reference_outputs(c, codes);
+    expected.resize(expected.size() + 8, 77);
+    std::vector<std::int32_t> outputs(expected.size(), 77);
+    REQUIRE(cpu::loaded(c).evaluate(codes, std::span(outputs).first(outputs.size() - 8)) ==
+            cpu::status::ok);
+    REQUIRE(outputs == expected);
+  }
+}
+
 TEST_CASE("a code too large for its input saturates") {
   for (std::uint64_t seed = 0; seed < 20; ++seed) {
     auto const built = random_circuit(seed, {.max_inputs = 90, .max_input_bits = 10});
@@ -145,6 +171,8 @@ TEST_CASE("a call that cannot be right is refused and writes nothing") {
   CHECK(engine.predict(codes, std::span(classes).first(1)) == cpu::status::wrong_size);
   CHECK(engine.predict(codes, std::vector<std::uint8_t>(2)) == cpu::status::narrow_type);
   CHECK(engine.predict_one(codes) == cpu::no_class);
+  CHECK(engine.packed_bytes() == 75);
+  CHECK(engine.predict_packed(std::vector<std::byte>(151), classes) == cpu::status::wrong_size);
   std::vector<std::byte> scratch(engine.scratch_bytes());
   CHECK(engine.predict(codes, classes, std::span(scratch).subspan(1)) ==
         cpu::status::small_scratch);

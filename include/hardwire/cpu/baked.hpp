@@ -84,7 +84,8 @@ class unrolled {
       std::remove_cvref_t<decltype((draft.steps.*Member).items[0])>,
       (draft.steps.*Member).count> exact{(draft.steps.*Member).span()};
 
-  static constexpr hardwire::detail::fixed_buffer<std::uint64_t, draft.words.count> words{
+  alignas(slot_bytes) static constexpr hardwire::detail::fixed_buffer<std::uint64_t,
+                                                                      draft.words.count> words{
       draft.words.span()};
   static constexpr std::uint64_t const* tables() {
     return is_simplified ? words.items : Core.words.data();
@@ -182,6 +183,7 @@ class baked {
 
  public:
   static constexpr std::size_t scratch_bytes = runner::steps().sizes.scratch_bytes();
+  static constexpr std::size_t packed_bytes = runner::steps().sizes.packed_bytes;
 
   /// One class a row.
   static status predict(code_range auto const& codes, result_range auto&& classes,
@@ -203,6 +205,28 @@ class baked {
   static status evaluate(code_range auto const& codes, result_range auto&& outputs) {
     return detail::with_scratch<scratch_bytes>(
         [&](auto space) { return evaluate(codes, outputs, space); });
+  }
+
+  /// `predict` on rows of `packed_bytes` bytes: each the core's input word, lowest byte first.
+  static status predict_packed(packed_range auto const& rows, result_range auto&& classes,
+                               std::span<std::byte> scratch) {
+    return detail::run_many<detail::wanted::decision>(runner{}, detail::packed_span(rows),
+                                                      detail::result_span(classes), scratch);
+  }
+  static status predict_packed(packed_range auto const& rows, result_range auto&& classes) {
+    return detail::with_scratch<scratch_bytes>(
+        [&](auto space) { return predict_packed(rows, classes, space); });
+  }
+
+  /// `evaluate` on such rows.
+  static status evaluate_packed(packed_range auto const& rows, result_range auto&& outputs,
+                                std::span<std::byte> scratch) {
+    return detail::run_many<detail::wanted::outputs>(runner{}, detail::packed_span(rows),
+                                                     detail::result_span(outputs), scratch);
+  }
+  static status evaluate_packed(packed_range auto const& rows, result_range auto&& outputs) {
+    return detail::with_scratch<scratch_bytes>(
+        [&](auto space) { return evaluate_packed(rows, outputs, space); });
   }
 
   /// The class of one row at the lowest latency, or `no_class`.

@@ -6,6 +6,7 @@
 #include <hardwire/circuit/netlist.hpp>
 #include <hardwire/circuit/table.hpp>
 #include <hardwire/circuit/table_gates.hpp>
+#include <hardwire/circuit/truth_table.hpp>
 #include <hardwire/cpu/program.hpp>
 
 #include <algorithm>
@@ -21,6 +22,11 @@ namespace hardwire::cpu::detail {
 constexpr std::size_t gather_cost(field const& f) {
   std::size_t const lines = std::min<std::size_t>(f.word_count / 8, block_rows);
   return 176 * ((f.bits + 7) / 8) + lines / 2;
+}
+
+/// Likewise for a `select_tree`, against interpreted gates.
+constexpr std::size_t tree_cost(std::uint32_t address_bits, std::uint32_t results) {
+  return 7 + results * (1 + std::size_t{table_leaf_words(address_bits)});
 }
 
 /// Whether a large table is addressed by a hash, and a sample of it is too full for `budget` gates.
@@ -53,7 +59,9 @@ class block_graph {
   buffer<call> calls;
   buffer<net> arguments;  ///< The calls' operands and results.
 
-  constexpr block_graph(circuit const& c, buffer<std::uint32_t> const& live) {
+  /// Trees beat interpreted gates, but not unrolled ones.
+  constexpr block_graph(circuit const& c, buffer<std::uint32_t> const& live, bool with_trees)
+      : with_trees_(with_trees) {
     std::uint32_t wires = 0;
     first_net_.reserve(c.fields.size());
     for (field const& f : c.fields) {
@@ -73,7 +81,7 @@ class block_graph {
             if (words_.count > 0 && words_[i] == words_only)
               words_[i] = add_word_gather(c, c.fields[i]);
             else
-              add_lookup(c, c.fields[i], live.items[i], bits_of(i));
+              add_lookup(c, i, live.items[i]);
             break;
           case stage_kind::contract:
             i = add_node(c, i, std::min(node_end(c, s, i), i + max_contract_outputs)) - 1;
@@ -95,6 +103,9 @@ class block_graph {
             break;
         }
       }
+      // After the stage's gates, whose runs they would cut short.
+      for (std::uint32_t const i : trees_) add_tree(c, c.fields[i], live.items[i], bits_of(i));
+      trees_.count = 0;
     }
   }
 
@@ -186,14 +197,48 @@ class block_graph {
     return end;
   }
 
-  constexpr void add_lookup(circuit const& c, field const& f, std::uint32_t wanted, net* results) {
+  constexpr void add_lookup(circuit const& c, std::uint32_t index, std::uint32_t wanted) {
+    field const& f = c.fields[index];
+    net* const results = bits_of(index);
     net address[max_address_bits] = {};
     read_address(c, f, address);
-    std::size_t const budget = gather_cost(f);
-    if (is_crowded_hash_table(c, f, budget) ||
-        !synthesiser_.synthesise(list, c.words.data() + f.first_word, f, wanted, address, budget,
-                                 results))
+    std::size_t budget = gather_cost(f);
+    bool suits_tree = false;
+    if (with_trees_ && f.operand_count >= min_tree_bits && f.operand_count <= max_tree_bits) {
+      std::size_t const cost =
+          tree_cost(f.operand_count, static_cast<std::uint32_t>(std::popcount(wanted)));
+      suits_tree = cost < budget;
+      budget = std::min(budget, cost);
+    }
+    if (!is_crowded_hash_table(c, f, budget) &&
+        synthesiser_.synthesise(list, c.words.data() + f.first_word, f, wanted, address, budget,
+                                results))
+      return;
+    if (suits_tree)
+      trees_.push(index);
+    else
       add_gather(f, address, results);
+  }
+
+  constexpr void add_tree(circuit const& c, field const& f, std::uint32_t wanted, net* results) {
+    net address[max_tree_bits] = {};
+    read_address(c, f, address);
+    net result = add_call({.kind = kernel::select_tree,
+                           .count = f.operand_count,
+                           .results = static_cast<std::uint32_t>(std::popcount(wanted))},
+                          address);
+    for (std::uint32_t bit = 0; bit < f.bits; ++bit) {
+      if ((wanted >> bit & 1) == 0) continue;
+      results[bit] = result++;
+      std::uint64_t truth[hardwire::detail::truth_words(max_tree_bits)] = {};
+      hardwire::detail::extract_truth(c.words.data() + f.first_word, f.operand_count, f.bits, bit,
+                                      truth);
+      for (std::uint32_t w = 0; w < table_leaf_words(f.operand_count); ++w) {
+        auto const four = static_cast<std::uint32_t>(truth[w / 4] >> w % 4 * 16);
+        arguments.push(
+            8 * ((four & 0xf) | (four & 0xf0) << 4 | (four & 0xf00) << 8 | (four & 0xf000) << 12));
+      }
+    }
   }
 
   /// Gathers whole bytes. Where several entries share one, gates choose among them afterwards.
@@ -239,6 +284,8 @@ class block_graph {
   }
 
   buffer<std::uint32_t> first_net_;
+  bool with_trees_;
+  buffer<std::uint32_t> trees_;  ///< The tables of this stage that wait for `add_tree`.
   buffer<net> nets_;
   buffer<net> words_;  ///< Each field in words, or `low`. Empty without contractions.
   hardwire::detail::table_synthesiser synthesiser_;

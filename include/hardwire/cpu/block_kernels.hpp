@@ -36,6 +36,53 @@ void run_gates(packed_gate const* gates, std::size_t count, std::uint8_t* scratc
   }
 }
 
+/// The address bits above the lowest two choose among `functions` of those, in registers.
+template <std::uint32_t Levels>
+HWY_INLINE raw_vector select_leaf(std::uint8_t const* functions, std::uint8_t const* leaves,
+                                  raw_vector const* choices) {
+  if constexpr (Levels == 0)
+    return *reinterpret_cast<raw_vector const*>(functions + *leaves * (vector_bytes / 8));
+  else
+    return apply_gate<gate_kind::select>(
+        choices[Levels - 1],
+        select_leaf<Levels - 1>(functions, leaves + (1 << (Levels - 1)), choices),
+        select_leaf<Levels - 1>(functions, leaves, choices));
+}
+
+/// Runs the neighbouring trees of one size, and returns the step after them. A tree has more gates
+/// than the table's decision diagram, but each costs one load where an interpreted gate costs five
+/// and a store.
+template <std::uint32_t Bits = max_tree_bits>
+block_step const* run_trees(block_step const* step, block_step const* end,
+                            std::uint32_t const* all_slots, std::uint8_t* scratch) {
+  if constexpr (Bits > min_tree_bits)
+    if (step->count < Bits) return run_trees<Bits - 1>(step, end, all_slots, scratch);
+  raw_vector functions[16];
+  functions[0] = raw_vector{};
+  functions[15] = ~raw_vector{};
+  for (; step != end && step->kind == kernel::select_tree && step->count == Bits; ++step) {
+    std::uint32_t const* const slots = all_slots + step->first;
+    std::uint32_t const results = step->results;
+    for (std::size_t at = 0; at < slot_bytes; at += vector_bytes) {
+      auto const slot = [=](std::size_t i) -> raw_vector& {
+        return *reinterpret_cast<raw_vector*>(scratch + slots[i] * slot_bytes + at);
+      };
+      raw_vector address[Bits];
+#pragma GCC unroll 8
+      for (std::uint32_t i = 0; i < Bits; ++i) address[i] = slot(i);
+      raw_vector const of_first[] = {raw_vector{}, ~address[0], address[0], ~raw_vector{}};
+#pragma GCC unroll 14
+      for (std::size_t i = 1; i < 15; ++i)
+        functions[i] = apply_gate<gate_kind::select>(address[1], of_first[i / 4], of_first[i % 4]);
+      auto const* leaves = reinterpret_cast<std::uint8_t const*>(slots + Bits + results);
+      for (std::uint32_t i = 0; i < results; ++i, leaves += 4 * table_leaf_words(Bits))
+        slot(Bits + i) = select_leaf<Bits - 2>(reinterpret_cast<std::uint8_t const*>(functions),
+                                               leaves, address + 2);
+    }
+  }
+  return step;
+}
+
 #if HWY_TARGET == HWY_AVX3_DL
 /// Looks 64 rows up in a table of 2^Bits bytes. One permute, which Highway 1.0 does not offer,
 /// covers 128 bytes, and `upper` holds the address bits that choose among those.
@@ -48,11 +95,11 @@ HWY_INLINE __m512i permute_table(std::uint8_t const* table, __m512i index, __mma
                                   permute_table<Bits - 1>(table + (1 << (Bits - 1)), index, upper));
 }
 
-/// Whether the table has 2^7 to 2^Bits bytes, and so was looked up. Past 4 KiB, loads are quicker.
-template <int Bits = 12>
+/// Whether the table has 2^7 to 2^Bits bytes, and so was looked up.
+template <int Bits = max_permuted_bits>
 bool permute_rows(std::uint32_t bits, std::uint8_t const* table, std::uint8_t const* low_bytes,
                   std::uint8_t const* high_bytes, std::uint8_t* out) {
-  if constexpr (Bits > 7)
+  if constexpr (Bits > min_permuted_bits)
     if (bits < Bits) return permute_rows<Bits - 1>(bits, table, low_bytes, high_bytes, out);
   if (bits != Bits) return false;
   for (std::size_t r = 0; r < block_rows; r += vector_bytes) {
@@ -90,7 +137,7 @@ inline void gather(block_step const& step, std::uint32_t const* slots, std::uint
   for (std::size_t r = 0; r < block_rows; ++r) out[r] = table[address[r]];
 }
 
-/// Any step but gates and contractions, which each engine does in its own way.
+/// Any step but gates, trees and contractions, which each engine does in its own way.
 inline void run_call(block_step const& step, std::uint32_t const* all_slots,
                      std::uint64_t const* tables, std::uint8_t* scratch) {
   std::uint32_t const* const slots = all_slots + step.first;
@@ -114,13 +161,20 @@ inline void run_call(block_step const& step, std::uint32_t const* all_slots,
       return contract_each_row(step, slots, tables + step.word, scratch);
     case kernel::gates:
     case kernel::contract:
+    case kernel::select_tree:
       return;
   }
 }
 
 inline void interpret_block(program const& p, packed_gate const* gates, std::uint64_t const* tables,
                             std::uint8_t* scratch) {
-  for (block_step const& step : p.block_steps) {
+  block_step const* const end = p.block_steps.data() + p.block_steps.size();
+  for (block_step const* next = p.block_steps.data(); next != end;) {
+    if (next->kind == kernel::select_tree) {
+      next = run_trees(next, end, p.slots.data(), scratch);
+      continue;
+    }
+    block_step const& step = *next++;
     if (step.kind == kernel::contract) {
       dispatch_contract(step, p.slots.data() + step.first, tables + step.word, scratch);
       continue;

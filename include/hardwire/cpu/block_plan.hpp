@@ -139,11 +139,14 @@ constexpr void append_gates(owned_program& p, gate const* g, gate const* end) {
 /// Plans a block of rows. `results` are the fields of `p.ports`.
 constexpr void plan_block(owned_program& p, circuit const& c, buffer<std::uint32_t> const& live,
                           std::span<std::uint32_t const> results, std::size_t max_unrolled_gates) {
-  block_graph graph(c, live);
-  p.sizes.is_interpreted = graph.list.gates.count > max_unrolled_gates;
+  bool const never_unrolled = max_unrolled_gates == 0;
+  block_graph graph(c, live, never_unrolled);
+  p.sizes.is_interpreted = never_unrolled || graph.list.gates.count > max_unrolled_gates;
   if (p.sizes.is_interpreted) sort_by_level(graph);
   slot_allocator slots(graph.list.nets);
-  p.slots.resize(std::size_t{p.sizes.planes} * c.inputs, slot_allocator::discard);
+  p.sizes.packed_bytes = static_cast<std::uint32_t>((in_bits(c) + 7) / 8);
+  std::size_t const code_slots = std::size_t{p.sizes.planes} * c.inputs;
+  p.slots.resize(code_slots + std::size_t{8} * p.sizes.packed_bytes, slot_allocator::discard);
   for (std::size_t i = 0; i < results.size(); ++i) {
     p.ports[i].first_slot = p.slots.size();
     for (std::uint32_t bit = 0; bit < p.ports[i].bits; ++bit)
@@ -151,9 +154,13 @@ constexpr void plan_block(owned_program& p, circuit const& c, buffer<std::uint32
   }
   place_values(graph, slots);
   p.sizes.slots = slots.total();
-  for (std::uint32_t i = 0; i < c.inputs; ++i)
-    for (std::uint32_t bit = 0; bit < c.fields[i].bits; ++bit)
-      p.slots[std::size_t{bit} * c.inputs + i] = slots.slot_of(graph.bits_of(i)[bit]);
+  for (std::size_t i = 0, place = 0; i < c.inputs; ++i) {
+    net const* const bits = graph.bits_of(static_cast<std::uint32_t>(i));
+    for (std::size_t bit = 0; bit < c.fields[i].bits; ++bit, ++place)
+      p.slots.items[bit * c.inputs + i] =
+          p.slots.items[code_slots + place % 8 * p.sizes.packed_bytes + place / 8] =
+              slots.slot_of(bits[bit]);
+  }
 
   gate const* const gates = graph.list.gates.items;
   p.gates.reserve(graph.list.gates.count);
@@ -164,7 +171,9 @@ constexpr void plan_block(owned_program& p, circuit const& c, buffer<std::uint32
     done = gates_before;
     net const* const arguments = graph.arguments.items + step.first;
     step.first = p.slots.size();
-    p.slots.append({arguments, step.count + step.results});
+    std::uint32_t const leaves =
+        step.kind == kernel::select_tree ? step.results * table_leaf_words(step.count) : 0;
+    p.slots.append({arguments, step.count + step.results + leaves});
     p.block_steps.push(step);
   }
   append_gates(p, gates + done, gates + graph.list.gates.count);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <hardwire/circuit/encoder.hpp>
+#include <hardwire/cpu/encode_panel.hpp>
 #include <hardwire/cpu/simd.hpp>
 #include <hardwire/cpu/status.hpp>
 
@@ -9,16 +10,14 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
+#include <iterator>
 #include <limits>
 #include <span>
 
 namespace hardwire::cpu {
 namespace detail {
 inline namespace HWY_NAMESPACE {
-
-inline constexpr hn::CappedTag<float, 16> floats;
-/// Past this many thresholds, a binary search beats comparing with each.
-inline constexpr std::uint32_t max_compared_thresholds = 127;
 
 /// `row_scale` from a sum in floats, which serves unless its rounding could have crossed a power of
 /// two, or it is tiny or not finite.
@@ -41,56 +40,74 @@ inline float quick_row_scale(row_scaling scaling, std::span<float const> row) {
   return hardwire::detail::inverse_power(static_cast<std::uint32_t>(exponent));
 }
 
-/// Up to a vector of neighbouring inputs, one in each lane, for some rows: one for each scale.
+/// One row, by a binary search in each lane. It reads the encoder in place.
 template <input_code Code>
-void encode_lanes(encoder const& e, std::span<input_rule const> rules, float const* values,
-                  std::span<float const> scales, Code* codes) {
-  hn::RebindToSigned<decltype(floats)> const integers;
-  hn::Rebind<Code, decltype(floats)> const narrow;
-  constexpr std::size_t width = hn::MaxLanes(floats);
-  std::uint32_t depth = 0;
-  for (input_rule const& rule : rules) depth = std::max(depth, rule.threshold_count);
-
-  // Inputs with fewer thresholds are padded, and their counts capped.
-  float thresholds[max_compared_thresholds][width];
-  float fills[width] = {};
-  std::int32_t columns[width] = {};
-  std::int32_t caps[width] = {};
-  bool contiguous = rules.size() == hn::Lanes(floats);
-  for (std::uint32_t t = 0; t < depth; ++t)
-    std::fill_n(thresholds[t], width, std::numeric_limits<float>::max());
-  for (std::size_t lane = 0; lane < rules.size(); ++lane) {
-    input_rule const& rule = rules[lane];
-    for (std::uint32_t t = 0; t < rule.threshold_count; ++t)
-      thresholds[t][lane] = e.thresholds[rule.first_threshold + t];
-    fills[lane] = rule.fill;
-    caps[lane] = static_cast<std::int32_t>(rule.threshold_count);
-    columns[lane] = static_cast<std::int32_t>(rule.column);
-    contiguous = contiguous && rule.column == rules[0].column + lane;
-  }
-
-  for (std::size_t r = 0; r < scales.size(); ++r, values += e.columns, codes += e.inputs.size()) {
-    auto const raw = contiguous ? hn::LoadU(floats, values + columns[0])
-                                : hn::GatherIndex(floats, values, hn::LoadU(integers, columns));
-    auto const magnitude = hn::And(hn::BitCast(integers, raw), hn::Set(integers, magnitude_mask));
-    auto const missing =
-        hn::RebindMask(floats, hn::Gt(magnitude, hn::Set(integers, infinity_bits)));
-    auto const x =
-        hn::IfThenElse(missing, hn::LoadU(floats, fills), hn::Mul(raw, hn::Set(floats, scales[r])));
+void search_row(encoder const& e, std::uint32_t depth, float const* row, float scale, Code* codes) {
+  static_assert(sizeof(input_rule) == 4 * sizeof(std::int32_t));
+  std::size_t const lanes = hn::Lanes(floats);
+  for (std::size_t i = 0; i < e.inputs.size(); i += lanes) {
+    std::size_t const used = std::min(lanes, e.inputs.size() - i);
+    auto const* rules = reinterpret_cast<std::int32_t const*>(&e.inputs[i]);
+    std::int32_t padded[4 * max_float_lanes];
+    if (used < lanes) {
+      std::ranges::fill(padded, 0);
+      std::memcpy(padded, rules, used * sizeof(input_rule));
+      rules = padded;
+    }
+    integer_vector columns, firsts, sizes, fills;
+    hn::LoadInterleaved4(integers, rules, columns, firsts, sizes, fills);
+    bool const is_in_order =
+        hn::AllTrue(integers, hn::Eq(columns, hn::Iota(integers, static_cast<std::int32_t>(i))));
+    auto const x = scaled_or_filled(
+        is_in_order ? hn::LoadU(floats, row + i) : hn::GatherIndex(floats, row, columns), scale,
+        hn::BitCast(floats, fills));
     auto count = hn::Zero(integers);
-    for (std::uint32_t t = 0; t < depth; ++t) {
-      auto const reached = hn::RebindMask(integers, hn::Ge(x, hn::LoadU(floats, thresholds[t])));
-      count = hn::Sub(count, hn::VecFromMask(integers, reached));
+    for (auto step = static_cast<std::int32_t>(std::bit_floor(depth)); step > 0; step /= 2) {
+      auto const tried = hn::Min(hn::Add(count, hn::Set(integers, step)), sizes);
+      auto const at =
+          hn::Max(hn::Add(firsts, hn::Sub(tried, hn::Set(integers, 1))), hn::Zero(integers));
+      count = if_reached(x, hn::GatherIndex(floats, e.thresholds.data(), at), tried, count);
     }
-    count = hn::Min(count, hn::LoadU(integers, caps));
-    if (rules.size() >= hn::Lanes(floats)) {
-      hn::StoreU(hn::DemoteTo(narrow, count), narrow, codes);
-    } else {
-      Code last[width];
-      hn::StoreU(hn::DemoteTo(narrow, count), narrow, last);
-      std::copy_n(last, rules.size(), codes);
+    Code last[max_float_lanes];
+    store_codes(count, used < lanes ? last : codes + i);
+    if (used < lanes) std::copy_n(last, used, codes + i);
+  }
+}
+
+/// Encodes all but a few last rows, and returns how many.
+template <input_code Code>
+std::size_t compare_rows(encoder const& e, float const* values, std::size_t rows, Code* codes) {
+  std::size_t const lanes = hn::Lanes(floats);
+  std::size_t const inputs = e.inputs.size();
+  bool const is_scaled = e.scaling != row_scaling::none;
+  std::size_t const longer = std::max<std::size_t>(inputs, e.columns);
+  std::size_t const shorter = std::min<std::size_t>(inputs, e.columns);
+  std::size_t const fold = is_scaled ? 1 : std::max<std::size_t>(lanes / longer, 1);
+  std::size_t const step = fold * rows_abreast;
+  // Enough rows are left for whole vectors to stay inside the arrays.
+  std::size_t const spare = std::max((lanes + shorter - 1) / shorter, fold) - fold;
+  rows = (rows - std::min(rows, spare)) / step * step;
+
+  constexpr std::size_t tile_steps = 128;
+  float scales[tile_steps * rows_abreast];
+  std::fill_n(scales, std::min(rows, std::size(scales)), 1.0F);
+  threshold_panel panel;
+  bool is_whole = false;
+  for (std::size_t tile = 0; tile < rows; tile += tile_steps * step) {
+    std::size_t const end = std::min(rows, tile + tile_steps * step);
+    for (std::size_t r = tile; is_scaled && r < end; ++r)
+      scales[r - tile] = quick_row_scale(e.scaling, {values + r * e.columns, e.columns});
+    for (std::size_t first = 0; first < fold * inputs;) {
+      std::size_t const next = is_whole ? fold * inputs : panel.lay_out(e, fold, first);
+      is_whole = first == 0 && next >= fold * inputs;
+      float const* scale = scales;
+      for (std::size_t r = tile; r < end; r += step, scale += rows_abreast)
+        panel.compare(values + r * e.columns, r + step < end ? step * e.columns : 0, scale,
+                      codes + r * inputs);
+      first = next;
     }
   }
+  return rows;
 }
 
 }  // namespace HWY_NAMESPACE
@@ -110,27 +127,16 @@ status encode(encoder const& e, std::span<float const> values, Codes&& codes) {
   std::uint32_t depth = 0;
   for (input_rule const& rule : e.inputs) depth = std::max(depth, rule.threshold_count);
   if (depth > std::numeric_limits<Code>::max()) return status::narrow_type;
+  if (inputs == 0) return status::ok;
 
-  // Laying the thresholds out by lane costs about as much as encoding a few rows.
-  if (rows < 4 || depth > detail::max_compared_thresholds) {
-    for (std::size_t r = 0; r < rows; ++r)
-      reference::encode(e, values.subspan(r * e.columns, e.columns),
-                        out.subspan(r * inputs, inputs));
-    return status::ok;
-  }
-  constexpr std::size_t tile_rows = 128;
-  std::size_t const lanes = detail::hn::Lanes(detail::floats);
-  float tile_scales[tile_rows];
-  std::ranges::fill(tile_scales, 1.0F);
-  for (std::size_t r = 0; r < rows; r += tile_rows) {
-    std::span<float> const scales(tile_scales, std::min(tile_rows, rows - r));
-    if (e.scaling == row_scaling::power_of_two_sum)
-      for (std::size_t t = 0; t < scales.size(); ++t)
-        scales[t] =
-            detail::quick_row_scale(e.scaling, values.subspan((r + t) * e.columns, e.columns));
-    for (std::size_t i = 0; i < inputs; i += lanes)
-      detail::encode_lanes(e, e.inputs.subspan(i, std::min(lanes, inputs - i)),
-                           &values[r * e.columns], scales, &out[r * inputs + i]);
+  std::size_t r = 0;
+  if (rows >= detail::rows_abreast && depth <= detail::max_compared_thresholds)
+    r = detail::compare_rows(e, values.data(), rows, out.data());
+  for (; r < rows; ++r) {
+    auto const row = values.subspan(r * e.columns, e.columns);
+    float const scale =
+        e.scaling == row_scaling::none ? 1 : detail::quick_row_scale(e.scaling, row);
+    detail::search_row(e, depth, row.data(), scale, &out[r * inputs]);
   }
   return status::ok;
 }

@@ -28,6 +28,7 @@ class loaded {
   loaded& operator=(loaded const&) = default;
 
   std::size_t scratch_bytes() const { return prepared_->steps().sizes.scratch_bytes(); }
+  std::size_t packed_bytes() const { return prepared_->steps().sizes.packed_bytes; }
 
   /// One class a row.
   status predict(code_range auto const& codes, result_range auto&& classes,
@@ -47,6 +48,26 @@ class loaded {
   }
   status evaluate(code_range auto const& codes, result_range auto&& outputs) const {
     return evaluate(codes, outputs, detail::thread_scratch(scratch_bytes()));
+  }
+
+  /// `predict` on rows of `packed_bytes` bytes: each the core's input word, lowest byte first.
+  status predict_packed(packed_range auto const& rows, result_range auto&& classes,
+                        std::span<std::byte> scratch) const {
+    return detail::run_many<detail::wanted::decision>(runner(), detail::packed_span(rows),
+                                                      detail::result_span(classes), scratch);
+  }
+  status predict_packed(packed_range auto const& rows, result_range auto&& classes) const {
+    return predict_packed(rows, classes, detail::thread_scratch(scratch_bytes()));
+  }
+
+  /// `evaluate` on such rows.
+  status evaluate_packed(packed_range auto const& rows, result_range auto&& outputs,
+                         std::span<std::byte> scratch) const {
+    return detail::run_many<detail::wanted::outputs>(runner(), detail::packed_span(rows),
+                                                     detail::result_span(outputs), scratch);
+  }
+  status evaluate_packed(packed_range auto const& rows, result_range auto&& outputs) const {
+    return evaluate_packed(rows, outputs, detail::thread_scratch(scratch_bytes()));
   }
 
   /// The class of one row at the lowest latency, or `no_class`.

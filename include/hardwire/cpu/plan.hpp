@@ -18,8 +18,12 @@ constexpr std::uint32_t rows_quicker_alone(owned_program const& p) {
   for (block_step const& step : p.block_steps)
     if (step.kind == kernel::contract || step.kind == kernel::contract_each_row)
       contracted += step.count * step.count / 4 * (step.results + 2);
+  std::size_t slots = p.slots.count - std::size_t{8} * p.sizes.packed_bytes;
+  for (block_step const& step : p.block_steps)
+    if (step.kind == kernel::select_tree)  // Its slots and leaves cost a quarter of others.
+      slots -= (step.count + step.results * (1 + table_leaf_words(step.count))) * 3 / 4;
   std::size_t const block =
-      8 * contracted + 2 * p.gates.count + 8 * p.slots.count + 100 * p.block_steps.count / 8;
+      8 * contracted + 2 * p.gates.count + 8 * slots + 100 * p.block_steps.count / 8;
   std::size_t const row =
       100 + contracted / 2 + p.shuffles.count / 8 + 2 * p.terms.count + 4 * p.row_steps.count;
   return static_cast<std::uint32_t>(std::clamp<std::size_t>(block / row, 1, block_rows / 4));

@@ -23,7 +23,7 @@ class prepared_program {
     owned_circuit const simplified = simplify(given);
     circuit const c = simplified.view();
     owned_ = plan(c, lanes, /*max_unrolled_gates=*/0);
-    tables_.assign(c.words.begin(), c.words.end());
+    copy_tables(c.words);
     gates_.resize(owned_.gates.count);
     std::transform(owned_.gates.begin(), owned_.gates.end(), gates_.begin(), pack);
     owned_.gates = {};
@@ -39,17 +39,34 @@ class prepared_program {
 
   program const& steps() const { return steps_; }
   packed_gate const* gates() const { return gates_.data(); }
-  std::uint64_t const* tables() const { return tables_.data(); }
+  std::uint64_t const* tables() const {
+    return reinterpret_cast<std::uint64_t const*>(tables_.data());
+  }
 
  private:
   struct alignas(slot_bytes) cache_line {
     std::uint64_t words[8];
   };
 
+  /// A table that vectors read whole gets a copy of its own, unless it starts a cache line.
+  void copy_tables(std::span<std::uint64_t const> all) {
+    auto const append = [this](std::span<std::uint64_t const> part) {
+      std::size_t const line = tables_.size();
+      tables_.resize(line + part.size() / 8 + (part.size() % 8 == 0 ? 0 : 1));
+      std::ranges::copy(part, reinterpret_cast<std::uint64_t*>(tables_.data() + line));
+      return static_cast<std::uint32_t>(8 * line);
+    };
+    append(all);
+    for (block_step& step : owned_.block_steps)
+      if (step.kind == kernel::gather && step.entry_shift == 0 && step.bits >= min_permuted_bits &&
+          step.bits <= max_permuted_bits && step.word % 8 != 0)
+        step.word = append(all.subspan(step.word, std::size_t{1} << (step.bits - 3)));
+  }
+
   owned_program owned_;
   std::vector<packed_gate> gates_;
   std::vector<cache_line> shuffles_;
-  std::vector<std::uint64_t> tables_;
+  std::vector<cache_line> tables_;
   program steps_;
 };
 

@@ -3,6 +3,7 @@
 #include <hardwire/circuit/buffer.hpp>
 #include <hardwire/circuit/netlist.hpp>
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -38,10 +39,25 @@ enum class kernel : std::uint32_t {
   split_words,  ///< Gives the byte from bit `offset`.
   contract,     ///< The first `offset` operands are x. The first output's words start at `word`.
   contract_each_row,
+  /// A small table, on slices. After its results come the leaves: see `table_leaf_words`.
+  select_tree,
 };
 
 /// Outputs that one call contracts: as many sums as fit the registers.
 inline constexpr std::uint32_t max_contract_outputs = 8;
+
+/// Index bits of the tables of bytes that permutes can read. Past 4 KiB, loads are quicker.
+inline constexpr int min_permuted_bits = 7;
+inline constexpr int max_permuted_bits = 12;
+
+inline constexpr std::uint32_t min_tree_bits = 4;
+inline constexpr std::uint32_t max_tree_bits = 8;
+
+/// For each result of a `select_tree`. A leaf is a byte: eight times the truth table of the two
+/// lowest address bits, for one value of the others.
+constexpr std::uint32_t table_leaf_words(std::uint32_t address_bits) {
+  return 1U << (address_bits - 4);
+}
 
 struct signature {
   layout takes;
@@ -52,6 +68,7 @@ constexpr signature signature_of(kernel k) {
   using enum layout;
   switch (k) {
     case kernel::gates:
+    case kernel::select_tree:
       return {sliced, sliced};
     case kernel::to_lanes:
       return {sliced, lanes};
@@ -94,6 +111,7 @@ struct term {
 
 enum class row_kernel : std::uint32_t {
   narrow_tables,      ///< One table's output bit in each vector lane.
+  wide_tables,        ///< `constant` tables of `bits` bits, in a byte lane each.
   lane_tables,        ///< A table in each 32-bit lane, stored in `results` bits.
   lane_parities,      ///< Likewise.
   lane_compares,      ///< One threshold in each byte.
@@ -107,6 +125,7 @@ enum class row_kernel : std::uint32_t {
   contract,  ///< `results` outputs of a node of the terms, whose words start at `constant`.
   rescale,   ///< The one term, by the words at `constant`, to `bits` bits.
   rescale_signed,
+  unpack,  ///< Each term to a word of its own.
 };
 
 /// One kernel call on one row. Its result goes to the state from word `result` on.
@@ -133,7 +152,8 @@ struct port {
 
 struct program_sizes {
   std::uint32_t inputs = 0;
-  std::uint32_t planes = 0;  ///< Bits of the widest input.
+  std::uint32_t planes = 0;        ///< Bits of the widest input.
+  std::uint32_t packed_bytes = 0;  ///< Of the input word.
   std::uint32_t outputs = 0;
   std::uint32_t slots = 0;
   std::uint32_t input_chunk = 0;  ///< A row's codes become state bits this many at a time.
@@ -143,13 +163,18 @@ struct program_sizes {
   std::uint32_t few_rows = 0;        ///< Up to this many are quicker one by one than as a block.
   bool is_interpreted = false;       ///< The gates are in order of level.
 
-  /// One bit of every input for a block, before the transposition, with room to read past it.
-  constexpr std::size_t plane_bytes() const { return (std::size_t{inputs} + 1) * slot_bytes; }
+  /// One bit of every column for a block, before the transposition, with room to read past it.
+  static constexpr std::size_t plane_bytes(std::size_t columns) {
+    return (columns + 1) * slot_bytes;
+  }
   constexpr std::size_t row_scratch_bytes() const { return std::size_t{state_words} * 4; }
   /// With room to align it.
   constexpr std::size_t scratch_bytes() const {
-    std::size_t const block = slots * slot_bytes + (planes < 8 ? planes : 8) * plane_bytes();
-    return (block > row_scratch_bytes() ? block : row_scratch_bytes()) + slot_bytes;
+    std::size_t const all_planes =
+        std::max(std::min(planes, 8U) * plane_bytes(inputs), 8 * plane_bytes(packed_bytes));
+    // A packed row's codes follow its state.
+    std::size_t const row = row_scratch_bytes() + 2 * std::size_t{inputs};
+    return std::max(slots * slot_bytes + all_planes, row) + slot_bytes;
   }
 };
 
@@ -158,7 +183,8 @@ struct basic_program {
   program_sizes sizes;
   Array<gate> gates;  ///< Nets are slots here. Slots 0 and 1 hold the constants.
   Array<block_step> block_steps;
-  Array<std::uint32_t> slots;  ///< Starts with the slot of each input bit, plane by plane.
+  /// Starts with the slot of each input bit, plane by plane: of the codes, then of packed bytes.
+  Array<std::uint32_t> slots;
   Array<row_step> row_steps;
   Array<term> terms;
   Array<std::uint64_t> shuffles;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <hardwire/cpu/block_results.hpp>
 #include <hardwire/cpu/program.hpp>
 #include <hardwire/cpu/row_kernels.hpp>
 #include <hardwire/cpu/simd.hpp>
@@ -7,6 +8,7 @@
 #include <hardwire/cpu/transpose.hpp>
 
 #include <algorithm>
+#include <bit>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
@@ -42,12 +44,12 @@ constexpr bool holds(port const& from) {
 }
 
 template <wanted Wanted, std::integral Value>
-constexpr status check_call(program const& p, std::size_t codes, std::size_t results,
-                            std::size_t rows) {
+constexpr status check_call(program const& p, std::size_t codes, std::size_t pitch,
+                            std::size_t results, std::size_t rows) {
   auto const ports = ports_of<Wanted>(p);
   if (p.sizes.inputs == 0) return status::faulty_circuit;
   if (ports.empty()) return status::no_decision;
-  if (codes != rows * p.sizes.inputs || results != rows * ports.size()) return status::wrong_size;
+  if (codes != rows * pitch || results != rows * ports.size()) return status::wrong_size;
   if constexpr (std::numeric_limits<Value>::digits < 31 ||
                 (Wanted == wanted::outputs && std::unsigned_integral<Value>))
     if (!std::all_of(ports.begin(), ports.end(), holds<Value>)) return status::narrow_type;
@@ -59,7 +61,8 @@ template <wanted Wanted, input_code Code, std::integral Value>
 HWY_INLINE status run_one(step_runner auto const& runner, std::span<Code const> codes,
                           std::span<Value> results, std::uint8_t* state) {
   program const& p = runner.steps();
-  if (status const s = check_call<Wanted, Value>(p, codes.size(), results.size(), 1);
+  if (status const s =
+          check_call<Wanted, Value>(p, codes.size(), p.sizes.inputs, results.size(), 1);
       s != status::ok)
     return s;
   pack_row(p, codes.data(), state);
@@ -70,13 +73,29 @@ HWY_INLINE status run_one(step_runner auto const& runner, std::span<Code const> 
   return status::ok;
 }
 
-template <wanted Wanted, input_code Code, std::integral Value>
+/// The codes of one input word, for the path that takes one row.
+inline void unpack_row(program const& p, packed_byte const* word, std::uint16_t* codes) {
+  std::uint32_t held = 0;
+  int held_bits = 0;
+  for (std::uint16_t const limit : p.limits.first(p.sizes.inputs)) {
+    int const bits = std::countr_one(limit);
+    for (; held_bits < bits; held_bits += 8)
+      held |= std::to_integer<std::uint32_t>(*word++) << held_bits;
+    *codes++ = static_cast<std::uint16_t>(held & limit);
+    held >>= bits;
+    held_bits -= bits;
+  }
+}
+
+/// Rows are codes, or the bytes of input words.
+template <wanted Wanted, class Code, std::integral Value>
+  requires input_code<Code> || std::same_as<Code, packed_byte>
 status run_many(step_runner auto const& runner, std::span<Code const> codes,
                 std::span<Value> results, std::span<std::byte> space) {
   program const& p = runner.steps();
-  std::size_t const inputs = p.sizes.inputs;
-  std::size_t const rows = inputs == 0 ? 0 : codes.size() / inputs;
-  if (status const s = check_call<Wanted, Value>(p, codes.size(), results.size(), rows);
+  std::size_t const pitch = input_code<Code> ? p.sizes.inputs : p.sizes.packed_bytes;
+  std::size_t const rows = pitch == 0 ? 0 : codes.size() / pitch;
+  if (status const s = check_call<Wanted, Value>(p, codes.size(), pitch, results.size(), rows);
       s != status::ok)
     return s;
   if (space.size() < p.sizes.scratch_bytes()) return status::small_scratch;
@@ -89,21 +108,34 @@ status run_many(step_runner auto const& runner, std::span<Code const> codes,
   std::size_t row = 0;
   while (rows - row > p.sizes.few_rows) {
     std::size_t const count = std::min(block_rows, rows - row);
-    slice_inputs(p, codes.data() + row * inputs, count, scratch);
+    slice_inputs(p, codes.data() + row * pitch, count, scratch);
     runner.run_block(scratch);
-    for (std::size_t i = 0; i < ports.size(); ++i)
-      write_port(p, ports[i], scratch, count, results.data() + row * ports.size() + i,
-                 ports.size());
+    Value* const to = results.data() + row * ports.size();
+    if constexpr (Wanted == wanted::decision)
+      write_port(p, ports[0], scratch, count, to, 1);
+    else
+      write_ports(p, ports, scratch, count, to);
     row += count;
   }
-  for (; row < rows; ++row)
-    run_one<Wanted>(runner, codes.subspan(row * inputs, inputs),
-                    results.subspan(row * ports.size(), ports.size()), scratch);
+  for (; row < rows; ++row) {
+    auto const to = results.subspan(row * ports.size(), ports.size());
+    if constexpr (input_code<Code>) {
+      run_one<Wanted>(runner, codes.subspan(row * pitch, pitch), to, scratch);
+    } else {
+      auto* const own = reinterpret_cast<std::uint16_t*>(scratch + p.sizes.row_scratch_bytes());
+      unpack_row(p, codes.data() + row * pitch, own);
+      run_one<Wanted>(runner, std::span<std::uint16_t const>(own, p.sizes.inputs), to, scratch);
+    }
+  }
   return status::ok;
 }
 
 constexpr auto code_span(code_range auto const& codes) {
   return std::span<std::ranges::range_value_t<decltype(codes)> const>(codes);
+}
+
+auto packed_span(packed_range auto const& rows) {
+  return std::as_bytes(std::span<std::ranges::range_value_t<decltype(rows)> const>(rows));
 }
 
 template <result_range Results>

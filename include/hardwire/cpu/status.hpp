@@ -3,6 +3,7 @@
 #include <hardwire/circuit/encoder.hpp>
 
 #include <concepts>
+#include <cstddef>
 #include <cstdint>
 #include <ranges>
 
@@ -24,6 +25,12 @@ inline constexpr std::uint32_t no_class = ~std::uint32_t{0};
 /// Contiguous input codes, row by row.
 template <class R>
 concept code_range = std::ranges::contiguous_range<R> && input_code<std::ranges::range_value_t<R>>;
+
+/// Contiguous bytes of input words, row by row.
+template <class R>
+concept packed_range = std::ranges::contiguous_range<R> &&
+                       (std::same_as<std::ranges::range_value_t<R>, std::uint8_t> ||
+                        std::same_as<std::ranges::range_value_t<R>, std::byte>);
 
 /// Contiguous integers to write to.
 template <class R>

@@ -8,6 +8,7 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 
 // Between rows, byte lanes and bit slices.
 namespace hardwire::cpu::detail {
@@ -74,15 +75,14 @@ HWY_NOINLINE void narrow_codes(Code const* codes, std::size_t count, std::uint16
   for (std::size_t i = 0; i < count; ++i) narrow(i);
 }
 
-/// Folds a block's eight groups of 64 rows into one, a bit each, for each of `Planes` bits of the
-/// codes. The groups are read as flat arrays, so the row length does not matter.
+/// Folds a block's eight groups of 64 rows into one, a bit each, for each of the lowest `kept` bits
+/// of its bytes, which are at most `Planes`. The groups are read as flat arrays, so the row length
+/// does not matter.
 template <std::uint32_t Planes>
-HWY_INLINE void fold_rows(program_sizes const& sizes, std::uint8_t* planes, auto read) {
-  std::size_t const inputs = sizes.inputs;
+HWY_INLINE void fold_rows(std::size_t inputs, std::uint32_t kept, std::uint8_t* planes, auto read) {
   std::size_t const group = inputs * slot_bytes;
-  std::size_t const plane_bytes = sizes.plane_bytes();
+  std::size_t const plane_bytes = program_sizes::plane_bytes(inputs);
   std::size_t const advance = vector_bytes % inputs;
-  std::uint32_t const kept = sizes.planes;
   for (std::size_t at = 0, column = 0; at < group; at += vector_bytes) {
     vector v[8];
 #pragma GCC unroll 8
@@ -96,32 +96,63 @@ HWY_INLINE void fold_rows(program_sizes const& sizes, std::uint8_t* planes, auto
   }
 }
 
+/// In every 16 bytes of the vectors, transposes `Count` rows of 16 columns.
+template <std::size_t Count>
+HWY_INLINE void transpose_bytes(vector (&v)[Count]) {
+#pragma GCC unroll 4
+  for (std::size_t round = 1; round < Count; round *= 2) {
+    vector zipped[Count];
+#pragma GCC unroll 8
+    for (std::size_t i = 0; i < Count / 2; ++i) {
+      zipped[2 * i] = zip_lower(v[i], v[i + Count / 2]);
+      zipped[2 * i + 1] = zip_upper(v[i], v[i + Count / 2]);
+    }
+#pragma GCC unroll 16
+    for (std::size_t i = 0; i < Count; ++i) v[i] = zipped[i];
+  }
+}
+
 /// Each column of a plane of 64 rows goes to its slot, sixteen columns at a time.
 inline void transpose_plane(std::uint8_t const* plane, std::size_t columns,
                             std::uint32_t const* slots, std::uint8_t* scratch) {
   for (std::size_t first = 0; first < columns; first += 16) {
     for (std::size_t row = 0; row < slot_bytes; row += vector_bytes) {
       vector v[16];
+      std::uint8_t const* from = plane + row * columns + first;
 #pragma GCC unroll 16
-      for (std::size_t i = 0; i < 16; ++i)
-        v[i] = load_blocks(plane + (row + i) * columns + first, 16 * columns);
-#pragma GCC unroll 4
-      for (int round = 0; round < 4; ++round) {
-        vector zipped[16];
-#pragma GCC unroll 8
-        for (std::size_t i = 0; i < 8; ++i) {
-          zipped[2 * i] = zip_lower(v[i], v[i + 8]);
-          zipped[2 * i + 1] = zip_upper(v[i], v[i + 8]);
-        }
-#pragma GCC unroll 16
-        for (std::size_t i = 0; i < 16; ++i) v[i] = zipped[i];
+      for (std::size_t i = 0; i < 16; ++i, from += columns) {
+        // Hides the pointer's past, or g++ keeps each load's address in memory of its own.
+        asm("" : "+r"(from));
+        v[i] = load_blocks(from, 16 * columns);
       }
+      transpose_bytes(v);
 #pragma GCC unroll 16
       for (std::size_t i = 0; i < 16; ++i)
         if (first + i < columns) store(v[i], scratch + slots[first + i] * slot_bytes + row);
     }
   }
 }
+
+/// Reads an array by whole vectors, and never past its end. What comes after it is arbitrary.
+class padded_bytes {
+ public:
+  padded_bytes(void const* array, std::size_t count)
+      : array_(static_cast<std::uint8_t const*>(array)), whole_(count - count % vector_bytes) {
+    std::memcpy(last_, array_ + whole_, count - whole_);
+  }
+
+  /// Takes a multiple of `vector_bytes`. The copies stay in registers while bytes are stored.
+  auto reader() const {
+    return [array = array_, whole = whole_, last = +last_](std::size_t at) {
+      return load(at < whole ? array + at : last);
+    };
+  }
+
+ private:
+  std::uint8_t const* array_;
+  std::size_t whole_;
+  std::uint8_t last_[vector_bytes] = {};
+};
 
 /// Puts each input bit of up to a block of rows into its slot. Never reads past the rows.
 template <input_code Code>
@@ -130,58 +161,47 @@ void slice_inputs(program const& p, Code const* codes, std::size_t rows, std::ui
   std::uint8_t* const planes = scratch + sizes.slots * slot_bytes;
   std::uint8_t const* const limits = p.byte_limits.data();
   std::size_t const count = rows * sizes.inputs;
-  auto const* const raw = reinterpret_cast<std::uint8_t const*>(codes);
-  auto const read_bytes = [=](std::size_t at, std::size_t column) {
-    return min_bytes(load(raw + at), load(limits + column));
+  padded_bytes const raw(codes, count);
+  auto const read_bytes = [limits, read = raw.reader()](std::size_t at, std::size_t column) {
+    return min_bytes(read(at), load(limits + column));
   };
 
   for (std::uint32_t shift = 0; shift < sizes.planes; shift += 8) {
-    bool const direct = sizeof(Code) == 1 && shift == 0;
-    if (!direct || rows < block_rows) {
-      fold_rows<8>(sizes, planes, [&](std::size_t at, std::size_t column) {
+    if (sizeof(Code) > 1 || shift > 0) {
+      fold_rows<8>(sizes.inputs, sizes.planes, planes, [&](std::size_t at, std::size_t column) {
         if (at >= count) return splat(0);
-        if (direct && at + vector_bytes <= count) return read_bytes(at, column);
         std::uint8_t narrowed[vector_bytes];
         narrow_codes(codes + at, count - at, p.limits.data() + column, shift, narrowed);
         return load(narrowed);
       });
     } else if (sizes.planes == 1) {
-      fold_rows<1>(sizes, planes, read_bytes);
+      fold_rows<1>(sizes.inputs, 1, planes, read_bytes);
     } else if (sizes.planes == 2) {
-      fold_rows<2>(sizes, planes, read_bytes);
+      fold_rows<2>(sizes.inputs, 2, planes, read_bytes);
     } else {
-      fold_rows<8>(sizes, planes, read_bytes);
+      fold_rows<8>(sizes.inputs, sizes.planes, planes, read_bytes);
     }
     for (std::size_t bit = shift; bit < std::min(sizes.planes, shift + 8); ++bit)
-      transpose_plane(planes + (bit - shift) * sizes.plane_bytes(), sizes.inputs,
-                      p.slots.data() + bit * sizes.inputs, scratch);
+      transpose_plane(planes + (bit - shift) * program_sizes::plane_bytes(sizes.inputs),
+                      sizes.inputs, p.slots.data() + bit * sizes.inputs, scratch);
   }
 }
 
-/// Writes one port's value for each row of a block, `stride` apart.
-template <std::integral Value>
-void write_port(program const& p, port const& from, std::uint8_t const* scratch, std::size_t rows,
-                Value* HWY_RESTRICT to, std::size_t stride) {
-  std::uint32_t const* const slots = p.slots.data() + from.first_slot;
-  bool const dense = stride == 1 && rows == block_rows && from.bits <= 8 && !from.is_signed;
-  if (dense && sizeof(Value) == 1)
-    return to_lanes(scratch, slots, from.bits, reinterpret_cast<std::uint8_t*>(to));
+/// A byte of an input word.
+using packed_byte = std::byte;
 
-  alignas(slot_bytes) std::uint8_t lanes[block_rows];
-  to_lanes(scratch, slots, from.bits, lanes);
-  if (dense) {
-    for (std::size_t r = 0; r < block_rows; ++r) to[r] = static_cast<Value>(lanes[r]);
-    return;
-  }
-  alignas(slot_bytes) std::uint32_t values[block_rows];
-  for (std::size_t r = 0; r < block_rows; ++r) values[r] = lanes[r];
-  for (std::uint32_t bit = 8; bit < from.bits; bit += 8) {
-    to_lanes(scratch, slots + bit, from.bits - bit, lanes);
-    for (std::size_t r = 0; r < block_rows; ++r) values[r] |= std::uint32_t{lanes[r]} << bit;
-  }
-  std::uint32_t const sign = from.is_signed ? 1U << (from.bits - 1) : 0;
-  for (std::size_t r = 0; r < rows; ++r)
-    to[r * stride] = static_cast<Value>((values[r] ^ sign) - sign);
+/// Likewise from input words, each of whose bytes is a column of eight planes.
+inline void slice_inputs(program const& p, packed_byte const* packed, std::size_t rows,
+                         std::uint8_t* scratch) {
+  std::size_t const columns = p.sizes.packed_bytes;
+  std::uint8_t* const planes = scratch + p.sizes.slots * slot_bytes;
+  std::uint32_t const* const slots = p.slots.data() + std::size_t{p.sizes.planes} * p.sizes.inputs;
+  padded_bytes const raw(packed, rows * columns);
+  fold_rows<8>(columns, 8, planes,
+               [read = raw.reader()](std::size_t at, std::size_t /*column*/) { return read(at); });
+  for (std::size_t bit = 0; bit < 8; ++bit)
+    transpose_plane(planes + bit * program_sizes::plane_bytes(columns), columns,
+                    slots + bit * columns, scratch);
 }
 
 }  // namespace HWY_NAMESPACE
