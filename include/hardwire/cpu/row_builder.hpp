@@ -113,6 +113,17 @@ class row_builder {
     return word_[index];
   }
 
+  /// Gives a word, in one step, to each field that lacks one and needs only a shift and a mask.
+  constexpr void unpack(std::span<std::uint32_t const> fields) {
+    std::uint32_t count = 0;
+    for (std::uint32_t const index : fields) {
+      if (word_[index] != no_word || !lies_within(index, 32)) continue;
+      p_.terms.push(single_term(index));
+      word_[index] = words_ + count++;
+    }
+    if (count > 0) words_ = finish_step(row_kernel::unpack, 0) + count;
+  }
+
   /// Scattered bits of one weight are counted 64 at a time, where that takes fewer terms. Such a
   /// term starts at an even word, and has the two halves of its mask in `shift` and `mask`.
   constexpr void add_sum(std::uint32_t index) {

@@ -94,15 +94,16 @@ HWY_INLINE void run_tables(std::uint64_t const* shuffles, std::size_t sources, s
   std::uint64_t const* const blocks = shuffles + layout.indices(sources) * vector_bytes / 8;
 
   vector picked[AddressBits];
-#pragma GCC unroll 16
-  for (vector& v : picked) v = splat(0);
-  for (std::size_t b = 0; b < sources; ++b) {
-    vector const block = hn::LoadDup128(bytes, state + blocks[b] * (state_block_bits / 8));
+  auto const read_source = [&](std::size_t b, auto use) __attribute__((always_inline)) {
+    vector const block = hn::LoadDup128(bytes, state + blocks[b]);
     std::uint8_t const* const indices = data + layout.indices(b) * vector_bytes;
 #pragma GCC unroll 16
     for (std::size_t i = 0; i < AddressBits; ++i)
-      picked[i] = picked[i] | hn::TableLookupBytesOr0(block, load(indices + i * vector_bytes));
-  }
+      use(picked[i], hn::TableLookupBytesOr0(block, load(indices + i * vector_bytes)));
+  };
+  read_source(0, [](vector& to, vector v) __attribute__((always_inline)) { to = v; });
+  for (std::size_t b = 1; b < sources; ++b)
+    read_source(b, [](vector& to, vector v) __attribute__((always_inline)) { to = to | v; });
   lane_mask address[AddressBits];
 #pragma GCC unroll 16
   for (std::size_t i = 0; i < AddressBits; ++i)
@@ -124,6 +125,52 @@ HWY_INLINE void dispatch_tables(row_step const& step, std::uint64_t const* shuff
     run_tables<AddressBits>(shuffles + step.first, step.count, state, step.result);
   else if constexpr (AddressBits < max_blended_address_bits)
     dispatch_tables<AddressBits + 1>(step, shuffles, state);
+}
+
+inline void run_wide_tables(row_step const& step, std::uint64_t const* shuffles,
+                            std::uint64_t const* tables, std::uint8_t* state) {
+  shuffle_layout const layout{step.address_bits};
+  auto const* const data = reinterpret_cast<std::uint8_t const*>(shuffles + step.first);
+  std::uint64_t const* const blocks =
+      shuffles + step.first + layout.indices(step.count) * vector_bytes / 8;
+  std::uint8_t const* const indices = data + layout.indices(0) * vector_bytes;
+  auto const address_bit = [&](std::size_t i) {
+    vector picked = splat(0);
+    for (std::size_t b = 0; b < step.count; ++b)
+      picked = picked | hn::TableLookupBytesOr0(
+                            hn::LoadDup128(bytes, state + blocks[b]),
+                            load(indices + (b * layout.address_bits + i) * vector_bytes));
+    return hn::TestBit(picked, load(data + i * vector_bytes));
+  };
+  auto const address_byte = [&](std::size_t first) {
+    vector byte = splat(0);
+    for (std::size_t i = std::min(first + 8, layout.address_bits); i-- > first;)
+      byte = byte + byte - hn::VecFromMask(bytes, address_bit(i));
+    return byte;
+  };
+
+  // Where several entries share a byte, the low address bits choose among them afterwards.
+  std::uint32_t const stride = entry_bits(step.bits);
+  auto const inside = static_cast<std::size_t>(3 - std::countr_zero(stride));
+  alignas(slot_bytes) std::uint8_t lower[vector_bytes];
+  alignas(slot_bytes) std::uint8_t upper[vector_bytes];
+  store(address_byte(inside), lower);
+  store(address_byte(inside + 8), upper);
+#pragma GCC unroll 4
+  for (std::size_t lane = 0; lane < step.constant; ++lane) {
+    std::uint64_t const* const table =
+        tables + read_word(data + layout.tables() * vector_bytes, lane);
+    lower[lane] = reinterpret_cast<std::uint8_t const*>(table)[lower[lane] + 256 * upper[lane]];
+  }
+  vector entries = load(lower);
+  for (std::size_t i = 0; i < inside; ++i)
+    entries = hn::IfThenElse(address_bit(i),
+                             hn::BitCast(bytes, hn::ShiftRightSame(hn::BitCast(words, entries),
+                                                                   static_cast<int>(stride << i))),
+                             entries);
+  for (std::size_t bit = 0; bit < step.bits; ++bit)
+    store_mask(bytes, hn::TestBit(entries, splat(static_cast<std::uint8_t>(1U << bit))),
+               state + 4 * std::size_t{step.result} + bit * vector_bytes / 8);
 }
 
 #endif
@@ -150,6 +197,12 @@ HWY_INLINE std::uint32_t add_terms(term const* terms, std::uint32_t count,
   std::uint32_t total = 0;
   for (std::uint32_t i = 0; i < count; ++i) total += read_bits(terms[i], state) * terms[i].weight;
   return total;
+}
+
+HWY_INLINE void unpack_terms(term const* terms, std::uint32_t count, std::size_t result,
+                             std::uint8_t* state) {
+  for (std::uint32_t i = 0; i < count; ++i)
+    write_word(state, result + i, read_bits(terms[i], state));
 }
 
 HWY_INLINE std::uint32_t count_terms(term const* terms, std::uint32_t count,
@@ -208,6 +261,8 @@ HWY_INLINE void run_row_step(program const& p, row_step const& step, std::uint64
 #if HARDWIRE_HAS_BYTE_SHUFFLES
     case row_kernel::narrow_tables:
       return dispatch_tables(step, p.shuffles.data(), state);
+    case row_kernel::wide_tables:
+      return run_wide_tables(step, p.shuffles.data(), tables, state);
     case row_kernel::lane_tables:
       return run_lane_tables(step, {step, p.shuffles.data()}, tables, state);
     case row_kernel::lane_parities:
@@ -220,6 +275,8 @@ HWY_INLINE void run_row_step(program const& p, row_step const& step, std::uint64
     default:
       return;
 #endif
+    case row_kernel::unpack:
+      return unpack_terms(p.terms.data() + step.first, step.count, step.result, state);
     case row_kernel::count:
       return write_word(
           state, step.result,
@@ -255,7 +312,9 @@ HWY_INLINE void run_row_step(program const& p, row_step const& step, std::uint64
 
 inline void interpret_row(program const& p, std::span<row_step const> steps,
                           std::uint64_t const* tables, std::uint8_t* state) {
-  for (row_step const& step : steps) run_row_step(p, step, tables, state);
+  // A store to the state could alias `p`, which would be read again at every step.
+  program const own{.terms = p.terms, .shuffles = p.shuffles};
+  for (row_step const& step : steps) run_row_step(own, step, tables, state);
 }
 
 }  // namespace HWY_NAMESPACE

@@ -70,6 +70,14 @@ HWY_INLINE void store_lanes(quad_vector v, std::uint32_t bits, std::uint8_t* to)
     store(hn::BitCast(bytes, v), to);
 }
 
+HWY_INLINE quad_vector rotate_up(quad_vector v, quad_vector bits) {
+#if HWY_TARGET == HWY_AVX3 || HWY_TARGET == HWY_AVX3_DL
+  return quad_vector{_mm512_maskz_rolv_epi32(0xffff, v.raw, bits.raw)};
+#else
+  return v << bits | v >> ((hn::Zero(quads) - bits) & hn::Set(quads, 31));
+#endif
+}
+
 HWY_INLINE void run_lane_compares(row_step const& step, pick_reader data, std::uint8_t* state) {
   vector value = data.pick(state);
   value = value & data.next();
@@ -81,12 +89,11 @@ HWY_INLINE void run_lane_tables(row_step const& step, pick_reader data, std::uin
                                 std::uint8_t* state) {
   quad_vector position = hn::Zero(quads);
   for (std::uint32_t i = 0; i < step.picks; ++i) {
-    quad_vector runs = hn::BitCast(quads, data.pick(state));
-    runs = runs & data.next_quads();
+    quad_vector const runs = hn::BitCast(quads, data.pick(state));
 #pragma GCC unroll 4
     for (std::uint32_t byte = 0; byte < 4; ++byte) {
-      quad_vector const run = (runs & hn::Set(quads, 0xffU << 8 * byte)) >> data.next_quads();
-      position = position | run << data.next_quads();
+      quad_vector const run = rotate_up(runs, data.next_quads());
+      position = position | (run & data.next_quads());
     }
   }
   quad_vector const offset = hn::ShiftLeft<2>(hn::ShiftRight<5>(position)) + data.next_quads();

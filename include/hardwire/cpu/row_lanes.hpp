@@ -28,7 +28,7 @@ class lane_planner {
   }
 
   /// What a vector's worth of table reads costs, beside finding their addresses.
-  constexpr std::size_t gather_cost() const { return 30 + 3 * lanes_ / 4; }
+  static constexpr std::size_t gather_cost = 70;
 
   constexpr void add_compares(field_list fields, buffer<std::uint32_t> const& live) {
     buffer<std::uint32_t> wires;
@@ -145,16 +145,15 @@ class lane_planner {
         next = position + 1;
       }
     }
-    if (gather_cost() + 3 * data_.shuffles() + std::size_t{16} * data_.picks() >
+    if (gather_cost + 3 * data_.shuffles() + std::size_t{10} * data_.picks() >
         25 * fields.size() + 8 * runs.count)
       return false;
-    data_.add(place_results(row_kernel::lane_tables, fields), 9, 3);
+    data_.add(place_results(row_kernel::lane_tables, fields), 8, 3);
     for (run const& r : runs) {
       std::uint32_t const pick = r.number / 4;
       std::uint32_t const byte = r.number % 4;
-      data_.put(data_.constant(pick, 0), r.lane + byte, ((1U << r.length) - 1) << r.position % 8);
-      data_.put(data_.constant(pick, 1 + 2 * byte), r.lane, 8 * byte + r.position % 8);
-      data_.put(data_.constant(pick, 2 + 2 * byte), r.lane, r.shift);
+      data_.put(data_.constant(pick, 2 * byte), r.lane, (r.shift - 8 * byte - r.position % 8) % 32);
+      data_.put(data_.constant(pick, 2 * byte + 1), r.lane, ((1U << r.length) - 1) << r.shift);
     }
     for (std::uint32_t lane = 0; lane < fields.size(); ++lane) {
       field const& f = c_.fields[fields[lane]];

@@ -18,20 +18,26 @@ namespace hardwire::cpu::detail {
 
 /// Past this, choosing among a table's bytes with vector blends loses to a gather.
 inline constexpr std::uint32_t max_blended_address_bits = 9;
+/// Two bytes a lane.
+inline constexpr std::uint32_t max_shuffled_address_bits = 16;
 
-/// Where the parts of a narrow step's data start, in vectors. First comes a mask for each address
-/// bit, to find it in its byte. Then a vector for each byte of the tables. Then, for each source
-/// block, that byte's index for each address bit. Last, the number of each source block.
+/// Where the parts of a vector step's data start, in vectors. First comes a mask for each address
+/// bit, to find it in its byte. Then the tables: a vector for each of their bytes if narrow, or
+/// else each one's first word in the circuit. Then, for each source block, that byte's index for
+/// each address bit. Last, the offset of each source block.
 struct shuffle_layout {
   std::size_t address_bits;
 
+  constexpr bool is_narrow() const { return address_bits <= max_blended_address_bits; }
   constexpr std::size_t tables() const { return address_bits; }
   constexpr std::size_t indices(std::size_t source) const {
-    return tables() + (std::size_t{1} << address_bits) / 8 + source * address_bits;
+    return tables() + (is_narrow() ? (std::size_t{1} << address_bits) / 8 : sizeof(std::uint32_t)) +
+           source * address_bits;
   }
 };
 
 /// Gathers a stage's tables into vectors. A narrow table takes a lane for each of its output bits.
+/// A wide one takes a byte lane here, or goes to the `lane_planner`.
 class table_grouper {
  public:
   constexpr table_grouper(owned_program& p, circuit const& c, row_builder& row, lane_planner& wide,
@@ -57,7 +63,7 @@ class table_grouper {
     }
     if (narrow.count > 0 &&
         (bits + lanes_ - 1) / lanes_ * (30 + 3 * widest.indices(2) / 2) >
-            (4 * narrow.count + lanes_ - 1) / lanes_ * (wide_.gather_cost() + 30)) {
+            (4 * narrow.count + lanes_ - 1) / lanes_ * (lane_planner::gather_cost + 30)) {
       wide.append(narrow.span());
       narrow.count = 0;
     }
@@ -65,7 +71,23 @@ class table_grouper {
     group g;
     for (std::uint32_t const index : narrow) join(g, index, c_.fields[index].bits);
     flush(g);
-    wide_.add_lookups(wide.span());
+
+    // Byte lanes build an address bit by bit, but fill four times as many addresses at once and
+    // pack their results. That wins on short vectors, and on large layers of few bits a table.
+    buffer<std::uint32_t> rest;
+    for (std::uint32_t const index : wide) {
+      field const& f = c_.fields[index];
+      if (f.operand_count <= max_blended_address_bits ||
+          f.operand_count > max_shuffled_address_bits ||
+          !(lanes_ == 16 ? f.bits <= 8 : lanes_ > 0 && f.bits <= 2 && wide.count >= 64)) {
+        rest.push(index);
+        continue;
+      }
+      if (g.lanes > 0 && c_.fields[g.fields[0]].bits != f.bits) flush(g);
+      join(g, index, 1);
+    }
+    flush(g);
+    wide_.add_lookups(rest.span());
   }
 
  private:
@@ -96,8 +118,8 @@ class table_grouper {
             rank(block) == blocks_.count)
           blocks_.push(block);
     }
-    if (layout_.indices(blocks_.count) <= scalar_cost)
-      add_narrow(g.fields.span());
+    if (blocks_.count > 0 && layout_.indices(blocks_.count) <= scalar_cost)
+      layout_.is_narrow() ? add_narrow(g.fields.span()) : add_wide(g.fields.span());
     else
       for (std::uint32_t const index : g.fields) row_.add_scalar_lookup(index);
     g.fields.count = g.lanes = 0;
@@ -113,7 +135,7 @@ class table_grouper {
     p_.shuffles.resize(first + layout_.tables() * words, 0x0101010101010101);
     p_.shuffles.resize(first + layout_.indices(0) * words, 0);
     p_.shuffles.resize(first + layout_.indices(blocks_.count) * words, 0x8080808080808080);
-    p_.shuffles.append(blocks_.span());
+    for (std::uint64_t const block : blocks_) p_.shuffles.push(block * (state_block_bits / 8));
     p_.shuffles.resize((p_.shuffles.count + words - 1) / words * words);
     return p_.shuffles.items + first;
   }
@@ -135,6 +157,23 @@ class table_grouper {
         for (std::uint32_t byte = 0; 8 * byte < 1U << f.operand_count; ++byte)
           table[byte * words] |= (truth[byte / 8] >> byte % 8 * 8 & 0xff) << lane % 8 * 8;
       }
+    }
+  }
+
+  /// The results lie plane by plane.
+  constexpr void add_wide(std::span<std::uint32_t const> fields) {
+    std::uint32_t const bits = c_.fields[fields[0]].bits;
+    auto const tables = static_cast<std::uint32_t>(fields.size());
+    std::uint32_t const result = row_.take_words((bits * lanes_ + 31) / 32, 1);
+    std::uint64_t* const data = add_step(
+        {.kind = row_kernel::wide_tables, .result = result, .constant = tables, .bits = bits});
+    for (std::uint32_t lane = 0; lane < tables; ++lane) {
+      field const& f = c_.fields[fields[lane]];
+      for (std::uint32_t bit = 0; bit < bits; ++bit)
+        row_.positions(fields[lane])[bit] = 32 * result + bit * lanes_ + lane;
+      set_address(data, lane, f);
+      data[layout_.tables() * lanes_ / 8 + lane / 2] |= std::uint64_t{f.first_word}
+                                                        << lane % 2 * 32;
     }
   }
 
@@ -212,6 +251,7 @@ constexpr void plan_row(owned_program& p, circuit const& c, buffer<std::uint32_t
   }
   if (c.decision != no_field) p.ports[results.size() - 1].word = row.word_of(c.decision);
   p.sizes.decision_steps = p.row_steps.size();
+  row.unpack(c.outputs);
   for (std::size_t i = 0; i < c.outputs.size(); ++i) p.ports[i].word = row.word_of(results[i]);
   p.sizes.state_words = row.words() + state_block_bits / 32;
 }
