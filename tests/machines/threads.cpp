@@ -13,6 +13,9 @@
 
 #include <tbb/parallel_for.h>
 
+#include <string>
+#include <utility>
+
 namespace {
 
 using namespace hardwire;
@@ -32,12 +35,23 @@ void share_engines() {
   });
 }
 
-/// Of three classes, where chance is a third.
-void check_training(char const* name, topology const& t, recipe const& how) {
+/// Prints the files whose loops have run on several threads since the last call.
+void require_threaded(char const* header) {
+  bool reached = false;
+  for (std::string const& file : std::exchange(tbb::stand_in::threaded_files, {})) {
+    std::puts(file.c_str());
+    reached = reached || file.ends_with(header);
+  }
+  require(reached, "the model is large enough for its trainer to use threads");
+}
+
+/// On three classes, where chance is a third.
+void check_training(char const* name, char const* header, topology const& t, recipe const& how) {
   std::fprintf(stderr, "%s\n", name);
   dataset const data = blobs(600, t.features, 3, 1);
   auto const many = train::fit(t, data, {.recipe = how}).model;
   auto const one = train::fit(t, data, {.recipe = how, .threads = 1}).model;
+  require_threaded(header);
   require(many.core.view() == one.core.view(), "the thread count changes no model");
 
   dataset const fresh = blobs(300, t.features, 3, 2);
@@ -47,12 +61,13 @@ void check_training(char const* name, topology const& t, recipe const& how) {
   require(count_matches(classes, rows.labels).accuracy() > 0.5, "the model learns");
 }
 
-template <std::uint32_t Hidden, class Neuron = logicnet>
-using two_layers = network<layer<shape{.neurons = Hidden, .fan_in = 4, .bits = 2}, Neuron>,
-                           layer<shape{.neurons = 3, .fan_in = 4, .bits = 3}, Neuron>>;
-
-template <class Network>
-constexpr topology on_codes = classifier<quantised<24, 2>, Network>::topology;
+template <std::uint32_t Count, class Neuron = logicnet, class Method = averaging>
+constexpr topology members =
+    classifier<quantised<24, 2>,
+               ensemble<Count,
+                        network<layer<shape{.neurons = 12, .fan_in = 4, .bits = 2}, Neuron>,
+                                layer<shape{.neurons = 3, .fan_in = 4, .bits = 3}, Neuron>>,
+                        Method>>::topology;
 
 template <class Network>
 constexpr topology on_bits = classifier<thermometer<64, 4>, Network>::topology;
@@ -67,18 +82,22 @@ int main(int argc, char** /*argv*/) {
   }
   share_engines();
 
-  // Each is just large enough for its trainer to use threads.
-  check_training("DWN", on_bits<dwn<3, tables{150}, tables{60}>>, {.epochs = 8, .sharpness = 2});
-  check_training("learned wiring", on_codes<two_layers<450>>, {.epochs = 6, .candidates = 4});
-  check_training("PolyLUT", on_codes<two_layers<170, polylut<2>>>, {.epochs = 6});
-  check_training("NeuraLUT", on_codes<two_layers<32, neuralut<16>>>, {.epochs = 6});
-  check_training("averaging", on_codes<ensemble<4, two_layers<120>>>, {.epochs = 4, .batch = 128});
-  check_training("bagging", on_codes<ensemble<4, two_layers<8>, bagging>>, {.epochs = 10});
-  check_training("ULEEN", on_bits<uleen<3, filter{3, 8, 1}, filter{7, 32, 2}>>,
+  check_training("DWN", "/dwn_learner.hpp", on_bits<dwn<3, tables{150}, tables{60}>>,
+                 {.epochs = 8, .sharpness = 2});
+  check_training("learned wiring, by tile", "/learner.hpp", members<40>,
+                 {.epochs = 6, .candidates = 4});
+  check_training("learned wiring, by member", "/committee.hpp", members<40>,
+                 {.epochs = 3, .batch = 128, .candidates = 4});
+  check_training("PolyLUT", "/learner.hpp", members<16, polylut<2>>, {.epochs = 4});
+  check_training("NeuraLUT", "/optimiser.hpp", members<5, neuralut<16>>,
+                 {.epochs = 3, .learning_rate = 0.01F});
+  check_training("bagging", "/members.hpp", members<4, logicnet, bagging>, {.epochs = 10});
+  check_training("ULEEN", "/uleen.hpp", on_bits<uleen<3, filter{3, 8, 1}, filter{7, 32, 2}>>,
                  {.epochs = 6, .wiring_rounds = 1});
-  check_training("BTHOWeN", on_bits<bthowen<3, filter{7, 64, 2}>>, {.validation = 0.5F});
+  check_training("BTHOWeN", "/one_pass.hpp", on_bits<bthowen<3, filter{7, 64, 2}>>,
+                 {.validation = 0.5F});
   check_training(
-      "KANELE",
+      "KANELE", "/kanele.hpp",
       classifier<quantised<64, 4>, kanele<splines{3}, nodes{32, 4}, nodes{3, 5}>>::topology,
       {.epochs = 6});
 
@@ -88,6 +107,5 @@ int main(int argc, char** /*argv*/) {
       train::assess(small_tree::topology, blobs(90, 4, 3, 1), {.recipe{.epochs = 2}});
   for (train::scores const& fold : folds.parts)
     require(fold.frozen.samples > 0, "each fold is scored");
-
-  for (std::string const& file : tbb::stand_in::threaded_files) std::puts(file.c_str());
+  require_threaded("/assess.hpp");
 }
