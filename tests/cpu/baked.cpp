@@ -58,7 +58,7 @@ TEST_CASE("the baked engine mixes gates and gathers, in the caller's scratch spa
   using engine = cpu::baked<core>;
   auto const steps = cpu::detail::plan(core, 0, 0).block_steps;
   REQUIRE(std::any_of(steps.begin(), steps.end(),
-                      [](auto step) { return step.kind == cpu::detail::kernel::gather; }));
+                      [](auto step) { return step.kind == cpu::detail::kernel::gather_slices; }));
   auto const codes = random_codes(core, 777, 1);
   require_agreement(engine{}, core, codes);
   require_agreement(cpu::baked<core, /*MaxUnrolledGates=*/10>{}, core, codes);

@@ -57,18 +57,20 @@ TEST_CASE("encoders of every shape give the reference's codes") {
   std::uint32_t const volatile odd_bits[] = {0x7f800000, 0xffc00001, 0x7f7fffff};
   struct shape {
     std::uint32_t columns, inputs_a_column, depth;
+    bool is_shuffled = false;
   };
   generator random{1};
-  for (auto const [columns, inputs_a_column, depth] :
+  for (auto const [columns, inputs_a_column, depth, is_shuffled] :
        {shape{1, 1, 3}, shape{3, 1, 70}, shape{2, 3, 0}, shape{5, 40, 1}, shape{17, 1, 12},
-        shape{400, 3, 1}, shape{40, 2, 255}, shape{18, 1, 1000}}) {
+        shape{400, 3, 1}, shape{40, 2, 255}, shape{18, 1, 1000}, shape{50, 4, 5, true}}) {
     owned_encoder fitted{.columns = columns};
     auto const draw = [&] { return static_cast<float>(random.below(2000)) - 1000; };
     for (std::uint32_t i = 0; i < columns * inputs_a_column; ++i) {
       std::vector<float> thresholds(i % 3 == 0 ? depth : random.below(depth + 1));
       std::ranges::generate(thresholds, draw);
       std::ranges::sort(thresholds);
-      fitted.add_input(i / inputs_a_column, thresholds, draw());
+      fitted.add_input(is_shuffled ? random.below(columns) : i / inputs_a_column, thresholds,
+                       draw());
     }
     for (std::size_t const rows : {3U, 64U, columns < 20 ? 9001U : 531U}) {
       CAPTURE(columns, inputs_a_column, depth, rows);

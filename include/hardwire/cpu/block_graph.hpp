@@ -245,6 +245,15 @@ class block_graph {
   constexpr void add_gather(field const& f, net const* address, net* results) {
     std::uint32_t const stride = entry_bits(f.bits);
     std::uint32_t const inside = stride < 8 ? index_bits(8 / stride) : 0;
+    std::uint32_t const outside = f.operand_count - std::min(inside, f.operand_count);
+    if (stride <= 8 && outside >= min_permuted_bits && outside <= max_permuted_bits) {
+      net const first = add_call(
+          {.kind = kernel::gather_slices, .count = outside, .results = 8, .word = f.first_word},
+          address + inside);
+      for (std::uint32_t bit = 0; bit < f.bits; ++bit)
+        results[bit] = choose(first + bit, stride, address, inside);
+      return;
+    }
     net index[3] = {};
     std::uint32_t index_bytes = 0;
     for (std::uint32_t bit = inside; bit < f.operand_count; bit += 8)
@@ -258,8 +267,7 @@ class block_graph {
                                      .results = 1,
                                      .word = f.first_word,
                                      .offset = byte,
-                                     .entry_shift = stride / 16,
-                                     .bits = f.operand_count - std::min(inside, f.operand_count)},
+                                     .entry_shift = stride / 16},
                                     index);
       net const first = add_call({.kind = kernel::to_sliced, .count = 1, .results = 8}, &gathered);
       for (std::uint32_t bit = 0; bit < 8 && 8 * byte + bit < f.bits; ++bit)

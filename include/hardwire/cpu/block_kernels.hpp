@@ -1,5 +1,6 @@
 #pragma once
 
+#include <hardwire/cpu/block_permutes.hpp>
 #include <hardwire/cpu/contract_kernels.hpp>
 #include <hardwire/cpu/program.hpp>
 #include <hardwire/cpu/simd.hpp>
@@ -83,50 +84,12 @@ block_step const* run_trees(block_step const* step, block_step const* end,
   return step;
 }
 
-#if HWY_TARGET == HWY_AVX3_DL
-/// Looks 64 rows up in a table of 2^Bits bytes. One permute, which Highway 1.0 does not offer,
-/// covers 128 bytes, and `upper` holds the address bits that choose among those.
-template <int Bits>
-HWY_INLINE __m512i permute_table(std::uint8_t const* table, __m512i index, __mmask64 const* upper) {
-  if constexpr (Bits == 7)
-    return _mm512_permutex2var_epi8(load(table).raw, index, load(table + 64).raw);
-  else
-    return _mm512_mask_blend_epi8(upper[Bits - 8], permute_table<Bits - 1>(table, index, upper),
-                                  permute_table<Bits - 1>(table + (1 << (Bits - 1)), index, upper));
-}
-
-/// Whether the table has 2^7 to 2^Bits bytes, and so was looked up.
-template <int Bits = max_permuted_bits>
-bool permute_rows(std::uint32_t bits, std::uint8_t const* table, std::uint8_t const* low_bytes,
-                  std::uint8_t const* high_bytes, std::uint8_t* out) {
-  if constexpr (Bits > min_permuted_bits)
-    if (bits < Bits) return permute_rows<Bits - 1>(bits, table, low_bytes, high_bytes, out);
-  if (bits != Bits) return false;
-  for (std::size_t r = 0; r < block_rows; r += vector_bytes) {
-    __m512i const index = load(low_bytes + r).raw;
-    __mmask64 upper[Bits - 6] = {_mm512_movepi8_mask(index)};
-    for (int bit = 8; bit < Bits; ++bit)
-      upper[bit - 7] =
-          hn::TestBit(load(high_bytes + r), splat(static_cast<std::uint8_t>(1 << (bit - 8)))).raw;
-    store(vector{permute_table<Bits>(table, index, upper)}, out + r);
-  }
-  return true;
-}
-#endif
-
 /// Vectors build the addresses and plain loads fetch the bytes: gather instructions are no faster,
 /// and would read past a table's end.
 inline void gather(block_step const& step, std::uint32_t const* slots, std::uint64_t const* tables,
-                   std::uint8_t* scratch) {
+                   std::uint8_t* scratch, std::uint8_t* out) {
   std::uint8_t const* const table =
       reinterpret_cast<std::uint8_t const*>(tables + step.word) + step.offset;
-  std::uint8_t* const out = scratch + slots[step.count] * slot_bytes;
-#if HWY_TARGET == HWY_AVX3_DL
-  if (step.entry_shift == 0 && step.count > 0 &&
-      permute_rows(step.bits, table, scratch + slots[0] * slot_bytes,
-                   scratch + slots[step.count - 1] * slot_bytes, out))
-    return;
-#endif
   alignas(slot_bytes) std::uint32_t address[block_rows] = {};
   for (std::uint32_t byte = 0; byte < step.count; ++byte) {
     std::uint8_t const* const index = scratch + slots[byte] * slot_bytes;
@@ -135,6 +98,21 @@ inline void gather(block_step const& step, std::uint32_t const* slots, std::uint
   }
 #pragma GCC unroll 16
   for (std::size_t r = 0; r < block_rows; ++r) out[r] = table[address[r]];
+}
+
+inline void gather_slices(block_step const& step, std::uint32_t const* slots,
+                          std::uint64_t const* tables, std::uint8_t* scratch) {
+#if HWY_TARGET == HWY_AVX3_DL
+  permute_slices(step, slots, tables, scratch);
+#else
+  alignas(slot_bytes) std::uint8_t lanes[3 * block_rows];
+  std::uint32_t const index[] = {0, static_cast<std::uint32_t>(layout::lanes)};
+  block_step const by_lanes{.count = step.count > 8 ? 2U : 1U, .word = step.word};
+  to_lanes(scratch, slots, step.count, lanes);
+  if (step.count > 8) to_lanes(scratch, slots + 8, step.count - 8, lanes + block_rows);
+  gather(by_lanes, index, tables, lanes, lanes + 2 * block_rows);
+  to_sliced(lanes + 2 * block_rows, scratch, slots + step.count);
+#endif
 }
 
 /// Any step but gates, trees and contractions, which each engine does in its own way.
@@ -147,7 +125,9 @@ inline void run_call(block_step const& step, std::uint32_t const* all_slots,
     case kernel::to_sliced:
       return to_sliced(scratch + slots[0] * slot_bytes, scratch, slots + 1);
     case kernel::gather:
-      return gather(step, slots, tables, scratch);
+      return gather(step, slots, tables, scratch, scratch + slots[step.count] * slot_bytes);
+    case kernel::gather_slices:
+      return gather_slices(step, slots, tables, scratch);
     case kernel::gather_words:
       return gather_words(scratch + slots[0] * slot_bytes,
                           reinterpret_cast<lane_word const*>(tables + step.word), step.offset,
@@ -171,6 +151,13 @@ inline void interpret_block(program const& p, packed_gate const* gates, std::uin
   block_step const* const end = p.block_steps.data() + p.block_steps.size();
   for (block_step const* next = p.block_steps.data(); next != end;) {
     if (next->kind == kernel::select_tree) {
+#if HWY_TARGET == HWY_AVX3_DL
+      if (next->offset == has_byte_table) {
+        permute_slices(*next, p.slots.data() + next->first, tables, scratch);
+        ++next;
+        continue;
+      }
+#endif
       next = run_trees(next, end, p.slots.data(), scratch);
       continue;
     }

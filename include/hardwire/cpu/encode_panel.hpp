@@ -96,7 +96,7 @@ class threshold_panel {
       thresholds += g.depth * lanes;
       ++group_count_;
       from = std::min<std::size_t>(from, g.first_column);
-      to = std::max(to, g.first_column + lanes);
+      to = std::max({to, g.first_column + lanes, std::size_t{highest} + 1});
     }
     first_column_ = from;
     // Where columns are shared, it pays to check them once and not in each input.

@@ -23,7 +23,7 @@ class prepared_program {
     owned_circuit const simplified = simplify(given);
     circuit const c = simplified.view();
     owned_ = plan(c, lanes, /*max_unrolled_gates=*/0);
-    copy_tables(c.words);
+    copy_tables(c.words, lanes);
     gates_.resize(owned_.gates.count);
     std::transform(owned_.gates.begin(), owned_.gates.end(), gates_.begin(), pack);
     owned_.gates = {};
@@ -49,7 +49,8 @@ class prepared_program {
   };
 
   /// A table that vectors read whole gets a copy of its own, unless it starts a cache line.
-  void copy_tables(std::span<std::uint64_t const> all) {
+  /// Vectors of 64 lanes may have permutes, which read a tree quicker as a table of bytes.
+  void copy_tables(std::span<std::uint64_t const> all, std::uint32_t lanes) {
     auto const append = [this](std::span<std::uint64_t const> part) {
       std::size_t const line = tables_.size();
       tables_.resize(line + part.size() / 8 + (part.size() % 8 == 0 ? 0 : 1));
@@ -57,10 +58,21 @@ class prepared_program {
       return static_cast<std::uint32_t>(8 * line);
     };
     append(all);
-    for (block_step& step : owned_.block_steps)
-      if (step.kind == kernel::gather && step.entry_shift == 0 && step.bits >= min_permuted_bits &&
-          step.bits <= max_permuted_bits && step.word % 8 != 0)
-        step.word = append(all.subspan(step.word, std::size_t{1} << (step.bits - 3)));
+    for (block_step& step : owned_.block_steps) {
+      if (step.kind == kernel::gather_slices && step.word % 8 != 0)
+        step.word = append(all.subspan(step.word, std::size_t{1} << (step.count - 3)));
+      if (step.kind != kernel::select_tree || lanes != 64 || step.results > 8) continue;
+      auto const* leaf = reinterpret_cast<std::uint8_t const*>(owned_.slots.items + step.first +
+                                                               step.count + step.results);
+      std::uint64_t entries[(1U << max_tree_bits) / 8] = {};
+      for (std::uint32_t result = 0; result < step.results; ++result)
+        for (std::uint32_t i = 0; i < 1U << step.count; i += 4, ++leaf)
+          // The product moves each of the leaf's four bits to a byte of its own.
+          entries[i / 8] |= std::uint64_t{(*leaf / 8U * 0x204081U & 0x01010101U) << result}
+                            << i % 8 * 8;
+      step.word = append({entries, std::size_t{1} << (step.count - 3)});
+      step.offset = has_byte_table;
+    }
   }
 
   owned_program owned_;

@@ -34,7 +34,9 @@ enum class kernel : std::uint32_t {
   to_lanes,
   to_sliced,
   gather,
-  gather_words,  ///< From a table of `offset` entries.
+  gather_slices,  ///< `to_lanes`, `gather` and `to_sliced` in one, for a table that permutes can
+                  ///< read.
+  gather_words,   ///< From a table of `offset` entries.
   join_bytes,
   split_words,  ///< Gives the byte from bit `offset`.
   contract,     ///< The first `offset` operands are x. The first output's words start at `word`.
@@ -47,11 +49,13 @@ enum class kernel : std::uint32_t {
 inline constexpr std::uint32_t max_contract_outputs = 8;
 
 /// Index bits of the tables of bytes that permutes can read. Past 4 KiB, loads are quicker.
-inline constexpr int min_permuted_bits = 7;
-inline constexpr int max_permuted_bits = 12;
+inline constexpr std::uint32_t min_permuted_bits = 7;
+inline constexpr std::uint32_t max_permuted_bits = 12;
 
 inline constexpr std::uint32_t min_tree_bits = 4;
 inline constexpr std::uint32_t max_tree_bits = 8;
+/// The `offset` of a `select_tree` whose results are also the bits of a table of bytes at `word`.
+inline constexpr std::uint32_t has_byte_table = 1;
 
 /// For each result of a `select_tree`. A leaf is a byte: eight times the truth table of the two
 /// lowest address bits, for one value of the others.
@@ -69,6 +73,7 @@ constexpr signature signature_of(kernel k) {
   switch (k) {
     case kernel::gates:
     case kernel::select_tree:
+    case kernel::gather_slices:
       return {sliced, sliced};
     case kernel::to_lanes:
       return {sliced, lanes};
@@ -98,7 +103,7 @@ struct block_step {
   std::uint32_t word;
   std::uint32_t offset;
   std::uint32_t entry_shift;
-  std::uint32_t bits;  ///< Of a result in words, or of the index of a gather of bytes.
+  std::uint32_t bits;  ///< Of a result in words.
 };
 
 /// `weight * (state[word] >> shift & mask)`: some neighbouring bits of one row's state.
