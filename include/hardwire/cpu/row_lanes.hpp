@@ -81,7 +81,7 @@ class lane_planner {
     std::uint32_t shift;
   };
 
-  constexpr void in_groups(field_list fields, auto suits,
+  constexpr void in_groups(field_list fields, bool (*suits)(field const&),
                            bool (lane_planner::*add_group)(field_list),
                            void (row_builder::*add_scalar)(std::uint32_t)) {
     buffer<std::uint32_t> suited;
