@@ -33,6 +33,8 @@ class Figures:
     def __init__(self, matrix: Record) -> None:
         self.cores = matrix["cores"]
         self.all = {name: r.get("figures") for name, r in matrix["results"].items()}
+        loads = [r["load"] for r in matrix["results"].values() if "load" in r]
+        self.load: Figure = max(loads, default=None)
         self.subjects = [name for name in SUBJECTS if self.all.get(name)]
 
     def part(self, name: str) -> Record:
@@ -93,7 +95,7 @@ def tables(f: Figures) -> Iterable[str]:
             f"From {source}, ns a row",
             ["Network", *cells.values(), "Rows in 1M"],
             (
-                [n, *(f.ns(n, cell) for cell in cells), f.part(n)[f"most_{source}"]]
+                [n, *(f.ns(n, cell) for cell in cells), f"{f.part(n)['most_' + source]:,}"]
                 for n in f.subjects
             ),
         )
@@ -115,7 +117,10 @@ def tables(f: Figures) -> Iterable[str]:
     yield table(
         "A tree of bond 8, ns a row",
         ["Engine", "Time", "Speed over Eigen float32"],
-        [["Eigen", best, 1], *([e.title(), tree.get(e), over(best, tree.get(e))] for e in ENGINES)],
+        [
+            ["Eigen", best, over(best, best)],
+            *([e.title(), tree.get(e), over(best, tree.get(e))] for e in ENGINES),
+        ],
     )
 
     ours = f.part("training")
@@ -159,6 +164,11 @@ def targets(f: Figures) -> Iterable[list[str]]:
     def ratios(slow: str, quick: str) -> dict[str, Figure]:
         return {name: f.ratio(name, slow, quick) for name in names}
 
+    def two_threads(what: str, gains: dict[str, Figure]) -> list[str]:
+        row = target(f"Two threads, {what}: 1.8x", gains, 1.8, "mean")
+        is_busy = row[1] != NOT_RUN and (f.load or 0) > f.cores
+        return [*row[:-1], "not judged: busy machine"] if is_busy else row
+
     for engine, mean in zip(ENGINES, (50, 30), strict=True):
         speeds = ratios("verilator", f"{engine}/codes/10000")
         yield target(f"{engine.title()}: {mean}x Verilator, geometric mean", speeds, mean, "mean")
@@ -177,9 +187,9 @@ def targets(f: Figures) -> Iterable[list[str]]:
         lesser = {n: min(filter(None, (codes[n], copy[n])), default=None) for n in names}
         yield target(f"Floats, {engine}: within 2x of codes or of memcpy", lesser, 2, "most")
         threads = {n: f.threads(n, engine) if f.cores == 2 else None for n in names}
-        yield target(f"Two threads, {engine}: 1.8x, geometric mean", threads, 1.8, "mean")
+        yield two_threads(engine, threads)
     wall = f.part("training_threads")
-    yield target("Two threads, training: 1.8x", {"": over(wall.get("1"), wall.get("2"))}, 1.8)
+    yield two_threads("training", {"": over(wall.get("1"), wall.get("2"))})
     training = {m: over(f.part("training").get(m), theirs) for m, theirs in PYTORCH.items()}
     yield target("Training: 40x PyTorch, geometric mean", training, 40, "mean")
     yield target("Training: none under 20x", training, 20)
@@ -191,10 +201,9 @@ def targets(f: Figures) -> Iterable[list[str]]:
 
 def report(matrix: Record) -> str:
     f, results = Figures(matrix), matrix["results"]
-    load = max((r["load"] for r in results.values() if "load" in r), default=None)
     notes = [
         f"SIMD target {show(f.part('limits').get('simd'))}; {f.cores} cores, under a load average "
-        f"of up to {show(load)}. {NOT_RUN} marks a cell that was not run."
+        f"of up to {show(f.load)}. {NOT_RUN} marks a cell that was not run."
     ]
     if missing := [name for name in SUBJECTS if name not in results]:
         notes.append(f"Not run: {', '.join(missing)}.")

@@ -41,7 +41,9 @@ def run(*command: object) -> tuple[Record, str]:
         done = subprocess.run(timed, capture_output=True, text=True, check=False)
         wall, cpu = time.perf_counter() - start, children_cpu() - before
         if done.returncode != 0:
-            raise Failure(f"{Path(words[0]).name} failed: {done.stderr.strip()[-600:]}")
+            raise Failure(
+                f"{Path(words[0]).name} failed: {(done.stderr or done.stdout).strip()[-600:]}"
+            )
         return {"cpu": cpu, "wall": wall, "mb": int(peak.read_text()) / 1024}, done.stdout
 
 
