@@ -31,17 +31,39 @@ void absorb(auto const& values) {
     digest = generator{digest ^ static_cast<std::uint64_t>(value)}.next();
 }
 
+/// Any bytes are valid packed rows.
+void check_packed(auto const& engine, circuit const& c, std::size_t rows, std::uint64_t seed) {
+  generator random{seed};
+  std::size_t const pitch = (in_bits(c) + 7) / 8;
+  std::vector<std::uint8_t> packed(rows * pitch);
+  for (auto& byte : packed) byte = static_cast<std::uint8_t>(random.next());
+  std::vector<std::uint16_t> codes(rows * c.inputs);
+  for (std::size_t r = 0; r < rows; ++r)
+    for (std::size_t i = 0, place = r * pitch * 8; i < c.inputs; ++i)
+      for (std::uint32_t bit = 0; bit < c.fields[i].bits; ++bit, ++place)
+        codes[r * c.inputs + i] |=
+            static_cast<std::uint16_t>((packed[place / 8] >> place % 8 & 1) << bit);
+  std::vector<std::int32_t> outputs(rows * c.outputs.size());
+  require(engine.evaluate_packed(packed, outputs) == cpu::status::ok &&
+              outputs == reference_outputs(c, codes),
+          "packed rows give the reference's outputs", seed);
+  absorb(outputs);
+}
+
 template <class Code = std::uint8_t>
 void check_loaded(owned_circuit const& built, std::uint64_t seed) {
   constexpr std::array sizes{0U, 1U, 2U, 63U, 64U, 65U, 200U, 511U, 513U, 1100U, 130U};
   circuit const c = built.view();
-  auto const codes = random_codes<Code>(c, sizes[seed % sizes.size()], seed);
-  absorb(checked_outputs(cpu::loaded(c), c, codes, seed));
+  std::size_t const rows = sizes[seed % sizes.size()];
+  cpu::loaded const engine(c);
+  absorb(checked_outputs(engine, c, random_codes<Code>(c, rows, seed), seed));
+  check_packed(engine, c, rows, seed);
 }
 
 template <circuit const& Core>
 void check_baked() {
   absorb(checked_outputs(cpu::baked<Core>{}, Core, random_codes(Core, 600, 1), 1));
+  check_packed(cpu::baked<Core>{}, Core, 600, 1);
 }
 
 template <model_type Model, weights const& Weights>
