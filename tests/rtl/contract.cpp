@@ -127,7 +127,8 @@ TEST_CASE("registers are addressed by field, the shift before the weights") {
 TEST_CASE("Yosys finds as many multipliers as the schedule counts") {
   for (std::uint32_t seed = 8; seed < 14; ++seed) {
     auto const built = testing::random_tree(seed, 3);
-    auto const params = way_to_build(seed);
+    auto params = way_to_build(seed);
+    params.optimise = false;  // Mapped logic may find that it needs no bit of some output.
     eda::work_folder const work;
     eda::run_yosys(work.path(), rtl::emit(built.view(), work.path(), params),
                    "hierarchy; proc; check -assert; opt_clean; hierarchy");

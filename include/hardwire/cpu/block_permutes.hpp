@@ -4,6 +4,7 @@
 #include <hardwire/cpu/simd.hpp>
 #include <hardwire/cpu/transpose.hpp>
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 
@@ -52,7 +53,8 @@ void permute_sized(block_step const& step, std::uint32_t const* slots, std::uint
     slices[i] = load(scratch + (Bits > 6 || i < step.count ? slots[i] : low) * slot_bytes);
   vector v[8];
 #pragma GCC unroll 8
-  for (std::uint32_t i = 0; i < 8; ++i) v[i] = i < Bits && i < 7 ? slices[i] : splat(0);
+  for (std::uint32_t i = 0; i < 8; ++i)
+    v[i] = i < std::min<std::uint32_t>(Bits, 7) ? slices[i] : splat(0);
   transpose_bits(v);
 
   auto const look_up = [&](int r) __attribute__((always_inline)) {
