@@ -42,13 +42,14 @@ endforeach()
 # Likewise never built: the code of all programs but the examples as one unit, each main under a name of its own.
 if(TARGET hardwire AND HARDWIRE_BUILD_BENCHMARKS)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS
-    ../benchmarks/*.cpp ../tools/*.cpp axi/*.cpp)
+    ../benchmarks/*.cpp ../tools/*.cpp axi/*.cpp machines/*.cpp)
   find_package(benchmark CONFIG REQUIRED)
   find_package(CLI11 CONFIG REQUIRED)
   add_library(all_programs OBJECT EXCLUDE_FROM_ALL ${sources})
   set_target_properties(all_programs PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0
     UNITY_BUILD_UNIQUE_ID main)
-  target_include_directories(all_programs PRIVATE . ../tools/driver)
+  # The thread checks need their stand-in for oneTBB, and the rest can do with it.
+  target_include_directories(all_programs PRIVATE . machines/stand_in ../examples ../tools/driver)
   target_compile_options(all_programs PRIVATE -Wno-return-type)
   target_compile_definitions(all_programs PRIVATE HARDWIRE_VERSION="${PROJECT_VERSION}"
     HARDWIRE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")

@@ -21,12 +21,12 @@ namespace {
 using namespace hardwire;
 using namespace hardwire::testing;
 
-constexpr owned_circuit small_circuit() {
+constexpr owned_circuit shared_circuit() {
   return random_circuit(1, {.max_stages = 5, .max_stage_fields = 5, .max_address_bits = 11});
 }
 
 void share_engines() {
-  constexpr auto& core = constant_circuit<small_circuit>;
+  constexpr auto& core = constant_circuit<shared_circuit>;
   auto const built = random_circuit(3, {.max_stage_fields = 60});
   cpu::loaded const engine(built.view());
   tbb::parallel_for(0, 4, [&](std::size_t seed) {

@@ -54,7 +54,8 @@ void train_share(train::search const& search, job_folder const& folder, process_
   // Each thread takes the next job, so the largest start first. One left idle helps with another's.
   std::atomic<std::size_t> started = 0;
   std::atomic<std::size_t> ended = 0;
-  tbb::parallel_for(0, tbb::this_task_arena::max_concurrency(), [&](int) {
+  auto const threads = static_cast<std::size_t>(tbb::this_task_arena::max_concurrency());
+  tbb::parallel_for(std::size_t{0}, threads, [&](std::size_t) {
     for (std::size_t next = started++; next < todo.size(); next = started++) {
       train::search_job const& job = search.jobs()[todo[next]];
       auto const failure = folder.run(search, job);
