@@ -33,10 +33,10 @@ inline std::vector<std::uint32_t> packed_words(hardwire::circuit const& core,
 
 /// Adds a benchmark whose `pass` answers `rows` samples.
 template <class Pass>
-benchmark::internal::Benchmark* add(std::string const& name, std::size_t rows, Pass pass) {
-  auto const passes = [rows, pass](benchmark::State& state) mutable {
+benchmark::internal::Benchmark* add(std::string const& name, std::size_t rows, Pass const& pass) {
+  auto const passes = [rows, own = pass](benchmark::State& state) mutable {
     for ([[maybe_unused]] auto const turn : state) {
-      pass();
+      own();
       benchmark::ClobberMemory();
     }
     state.SetItemsProcessed(state.iterations() * static_cast<std::int64_t>(rows));

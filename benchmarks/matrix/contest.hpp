@@ -128,7 +128,7 @@ class contest {
   }
 
   /// `run(first)` answers `call` rows.
-  void add_checked(std::string const& name, std::size_t call, auto run) {
+  void add_checked(std::string const& name, std::size_t call, auto const& run) {
     std::ranges::fill(out_at(0, checked_rows), 0xff);
     for (std::size_t first = 0; first < checked_rows; first += call) run(first);
     for (std::size_t r = 0; r < checked_rows; ++r)

@@ -31,6 +31,7 @@ inline void parallel_for(std::size_t first, std::size_t end, std::size_t step,
   }
   stand_in::threaded_files.insert(caller.file_name());
   std::vector<std::jthread> workers;
+  workers.reserve(static_cast<std::size_t>(threads));
   for (int slot = 0; slot < threads; ++slot)
     workers.emplace_back([&, slot] {
       stand_in::slot = slot;
