@@ -1,4 +1,4 @@
-// Reruns the study of the AmigoLUT paper (Weng et al., FPGA 2025). See docs/diversity.md.
+// Reruns the study of the AmigoLUT paper (Weng et al., FPGA 2025). See docs/neurons.md.
 #include "comparisons.hpp"
 
 #include "driver/command_line.hpp"

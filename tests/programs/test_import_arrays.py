@@ -1,4 +1,4 @@
-"""hardwire import of arrays, against numpy evaluations written from docs/importing_arrays.md."""
+"""hardwire import of arrays, against numpy evaluations written from docs/importing.md."""
 
 import itertools
 import os
@@ -10,7 +10,7 @@ from types import SimpleNamespace as Module
 import numpy as np
 from test_hardwire import ProgramCase
 
-PAGE = Path(__file__).resolve().parents[2] / "docs/importing_arrays.md"
+PAGE = Path(__file__).resolve().parents[2] / "docs/importing.md"
 PEERS = os.environ.get("HARDWIRE_PEERS_DIR")
 DATA = os.environ.get("HARDWIRE_DATA_DIR")
 MAPS = {

@@ -70,7 +70,7 @@ std::optional<std::filesystem::path> arrays_at(std::filesystem::path const& path
                             {".pt", ".pth", ".ckpt", ".pkl", ".pickle", ".joblib", ".lzma"}))
     throw error(path.string() +
                 ": pickles can run code, so they are never read. Load it in Python and save its "
-                "arrays with numpy.savez, as docs/importing_arrays.md shows");
+                "arrays with numpy.savez, as docs/importing.md shows");
   if (io::detail::folded(ending) != ".npz") return std::nullopt;
   return path;
 }

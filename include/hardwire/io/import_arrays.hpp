@@ -23,7 +23,7 @@
 #include <utility>
 #include <vector>
 
-// Reads other tools' networks from numpy arrays: docs/importing_arrays.md.
+// Reads other tools' networks from numpy arrays: docs/importing.md.
 namespace hardwire::io {
 
 struct imported_arrays {
