@@ -99,7 +99,7 @@ int main() {
 
   auto const command = fmt::format(
       "cd '{}' && '{}' -std=c++20 -Wall -Wextra -Wconversion -Wno-missing-field-initializers "
-      "-Werror -I'{}/include' main.cpp twin.cpp -o main && ./main",
-      folder.path.string(), HARDWIRE_COMPILER, HARDWIRE_SOURCE_DIR);
+      "-Werror -I'{}/include' main.cpp twin.cpp -o main && {} ./main",
+      folder.path.string(), HARDWIRE_COMPILER, HARDWIRE_SOURCE_DIR, HARDWIRE_EMULATOR);
   CHECK(std::system(command.c_str()) == 0);
 }

@@ -93,8 +93,9 @@ void check_peer(std::string const& name, bool bake) {
 #else
   char const* const limits = "-fconstexpr-ops-limit=68719476736 -fconstexpr-loop-limit=2147483647";
 #endif
-  shell(fmt::format("'{}' -std=c++20 {} -I '{}/include' baked.cpp -o baked && ./baked <codes >out",
-                    HARDWIRE_COMPILER, limits, HARDWIRE_SOURCE_DIR));
+  shell(
+      fmt::format("'{}' -std=c++20 {} -I '{}/include' baked.cpp -o baked && {} ./baked <codes >out",
+                  HARDWIRE_COMPILER, limits, HARDWIRE_SOURCE_DIR, HARDWIRE_EMULATOR));
   CHECK(hw::testing::bytes_of(folder.path / "out") ==
         fmt::format("{}\n", fmt::join(outputs, "\n")));
 }
