@@ -33,6 +33,15 @@ class Cores(ProgramCase):
         varied = self.figures("info", MODEL, "--data", self.data)
         self.assertGreater(varied["toggles_per_inference"], 0)
 
+    def test_rows_past_those_that_toggle_are_checked_but_not_counted(self):
+        first = b"width,height\n" + b"3,1\n" * 4096
+        more = self.put("more.csv", first + b"0,2\n3,1\n" * 3000)
+        self.assertEqual(self.figures("info", MODEL, "--data", more)["toggles_per_inference"], 0)
+        bad = self.put("bad.csv", first + b"3,1\n" * 5000 + b"3,1,7\n")
+        self.assertIn(
+            "bad.csv:9098", self.run_program("info", MODEL, "--data", bad, status=1).stderr
+        )
+
     def test_a_specialised_model_keeps_its_rows_answers(self):
         rows = self.put("rows.csv", b"width,height,shape\n3,1,wide\n0,2,tall\n1,3,tall\n")
         out = self.folder / "special.npz"

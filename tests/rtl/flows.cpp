@@ -91,7 +91,8 @@ TEST_CASE("a core with more ports than the iCE40 has pins is routed behind a bus
                     ContainsSubstring("needs 49 pins"));
   REQUIRE(eda::fitting_bus_bits(c, {}, hx1k) == 32);
 
-  auto const placed = eda::place_and_route(c, {.bus_bits = 32, .lut_inputs = 4}, hx1k);
+  auto const placed =
+      eda::place_and_route(rtl::planned_core(c, {.bus_bits = 32, .lut_inputs = 4}), hx1k);
   CHECK(placed.counted.time.interval == 4);
   CHECK(placed.logic_cells >= std::max(placed.counted.luts, placed.counted.ffs));
   CHECK(placed.counted.luts > 0);
@@ -100,7 +101,8 @@ TEST_CASE("a core with more ports than the iCE40 has pins is routed behind a bus
 
   eda::work_folder const work;
   testing::scoped_variable const path("PATH", work.path());
-  CHECK_THROWS_WITH(eda::place_and_route(c, {}), ContainsSubstring("nextpnr-ice40 is not on PATH"));
+  CHECK_THROWS_WITH(eda::place_and_route(rtl::planned_core(c)),
+                    ContainsSubstring("nextpnr-ice40 is not on PATH"));
 }
 
 TEST_CASE("the rules for iCE40 LUTs keep a core's answers") {
@@ -130,7 +132,7 @@ TEST_CASE("paths at the pins set the clock only where the core's logic lies on t
 
 TEST_CASE("a design that does not fit is told what it needs") {
   auto const built = testing::two_class_circuit();
-  CHECK_THROWS_WITH(eda::require_room(built.view(), {}, {"speck", "", 9, 0}),
+  CHECK_THROWS_WITH(eda::require_room(rtl::planned_core(built.view()), {"speck", "", 9, 0}),
                     ContainsSubstring("does not fit"));
   eda::work_folder const work;
   eda::tool_run const nextpnr{"nextpnr-ice40", 255, work.path() / "log"};

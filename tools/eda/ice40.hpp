@@ -4,6 +4,7 @@
 #include <hardwire/circuit/luts/estimate.hpp>
 #include <hardwire/circuit/write_file.hpp>
 #include <hardwire/rtl/emit.hpp>
+#include <hardwire/rtl/outer_module.hpp>
 
 #include "eda/process.hpp"
 #include "eda/yosys.hpp"
@@ -35,36 +36,18 @@ inline constexpr std::array ice40_devices{ice40_device{"hx8k", "ct256", 206, 768
 
 inline constexpr double default_ice40_mhz = 100;
 
-/// Of the design that `emit_design` gives.
-inline std::size_t pins_of(circuit const& c, rtl::emit_params const& params) {
-  if (params.bus_bits == 0) {
-    std::size_t pins = 0;
-    for (auto const& port : rtl::detail::port_list(c, params))
-      pins += std::max<std::size_t>(port.vector_bits, 1);
-    return pins;
-  }
-  // clk, rst, and tlast, tvalid and tready twice; then all of AXI-Lite but its two addresses.
-  constexpr std::size_t stream_pins = 8;
-  constexpr std::size_t lite_pins = 88;
-  rtl::detail::stream_shape const streams(c, {}, params.bus_bits);
-  return stream_pins + streams.in.width + streams.out.width + (streams.gathers() ? 1 : 0) +
-         (params.weight_registers
-              ? lite_pins + 2 * std::size_t{rtl::detail::register_map(c).address_bits()}
-              : 0);
-}
-
 /// The bus that `params` ask for; else none if the core's ports fit the package; else the widest
 /// usual one that fits.
 inline std::uint32_t fitting_bus_bits(circuit const& c, rtl::emit_params params,
                                       ice40_device const& device) {
-  auto const fits = [&] { return pins_of(c, params) <= device.pins; };
+  auto const fits = [&] { return rtl::pins_of(c, params) <= device.pins; };
   if (params.bus_bits == 0)
     for (std::uint32_t const bits : {32U, 16U, 8U})
       if (!fits()) params.bus_bits = bits;
   if (!fits())
     throw error(fmt::format(
         "the design does not fit the {}: with a bus of {} bits it needs {} pins, and the {} has {}",
-        device.name, params.bus_bits, pins_of(c, params), device.package, device.pins));
+        device.name, params.bus_bits, rtl::pins_of(c, params), device.package, device.pins));
   return params.bus_bits;
 }
 
@@ -112,11 +95,9 @@ inline void require_fit(tool_run const& nextpnr, ice40_device const& device) {
 }
 
 /// Yosys would take minutes to find this out. It keeps the LUTs of a mapped core as they are.
-inline void require_room(circuit const& c, rtl::emit_params const& params,
-                         ice40_device const& device) {
-  if (!params.optimise || has_contractions(c)) return;
-  if (auto const needed = luts::estimate_of(luts::core_plan(c, params.plan())).luts;
-      needed > device.logic_cells)
+inline void require_room(rtl::planned_core const& core, ice40_device const& device) {
+  if (!core.params.optimise || has_contractions(core.source)) return;
+  if (auto const needed = luts::estimate_of(core.plan).luts; needed > device.logic_cells)
     throw error(
         fmt::format("the design does not fit: its core is {} LUTs, and the {} has {}. "
                     "Tables with fewer address bits take far fewer",
@@ -140,15 +121,16 @@ endmodule
 }
 
 /// Synthesises, places and routes, with the pins left to the placer. Missing the clock that
-/// `params` aim at is no failure.
-inline placement place_and_route(circuit const& c, rtl::emit_params const& params,
+/// the params aim at is no failure.
+inline placement place_and_route(rtl::planned_core const& core,
                                  ice40_device const& device = ice40_devices.front(),
                                  progress const& starting = {}) {
+  rtl::emit_params const& params = core.params;
   std::string const placer = "nextpnr-ice40";
   find_program(placer);  // Before Yosys takes its minutes.
   work_folder const work;
-  auto const design = emit_design(c, work.path(), params);
-  require_room(c, params, device);
+  auto const design = emit_design(core, work.path());
+  require_room(core, device);
   std::string const synthesis = device.name == "up5k" ? "synth_ice40 -dsp" : "synth_ice40";
   if (starting) starting(synthesis);
   write_file(work.path() / "lut-rules.v", ice40_lut_rules(rtl::module_name(params.top)));
@@ -175,7 +157,7 @@ inline placement place_and_route(circuit const& c, rtl::emit_params const& param
   nextpnr.require_success();
   try {
     placement p = read_placement(nlohmann::json::parse(read_text(work.path() / "report.json")),
-                                 !rtl::detail::stream_shape(c, {}, params.bus_bits).gathers());
+                                 !rtl::gathers_rows(core.source, params));
     p.counted = counted;
     p.command = command;
     return p;

@@ -35,9 +35,8 @@ endmodule
 /// Synthesises the core in `dir` as `synthesise` does. Returns the files there that simulate the
 /// netlist that it would count.
 inline std::vector<std::string> write_netlist(circuit const& c, std::filesystem::path const& dir,
-                                              rtl::emit_stats const& core,
-                                              rtl::emit_params const& params) {
-  resources const r = map_to_xcup(c, dir, core, params, {}, netlist_format::verilog);
+                                              rtl::emit_stats const& core) {
+  resources const r = map_to_xcup(c, dir, core, {}, netlist_format::verilog);
   auto const prefix = std::filesystem::canonical(find_program("yosys")).parent_path().parent_path();
   std::string cells = read_text(prefix / "share/yosys/xilinx/cells_sim.v");
   if (cells.find("module DSP48E2") == std::string::npos) cells += dsp_model;

@@ -34,7 +34,7 @@ inline rtl::emit_stats copy_core(circuit const& c, std::filesystem::path const& 
     params.weight_registers = core.at("weight_registers") != 0;
     params.optimise = false;  // Nothing is known of its logic.
     params.clock_enable = core.value("clock_enable", false);
-    rtl::detail::check_request(c, params);
+    rtl::check_request(c, params);
     rtl::emit_stats copy{.top = core.at("top"), .time = {core.at("latency"), core.at("interval")}};
     if (copy.time.latency > max_latency || copy.time.interval == 0 ||
         copy.time.interval > max_latency)
@@ -77,7 +77,7 @@ inline verdict verify(circuit const& c, std::span<std::uint16_t const> codes,
                                      : copy_core(c, core_dir, work.path(), params);
   rtl::write_test_bench(c, work.path(), core.top, codes, outputs, params, core.time);
   bool const is_netlist = form == core_form::netlist;
-  auto const files = is_netlist ? write_netlist(c, work.path(), core, params) : core.files;
+  auto const files = is_netlist ? write_netlist(c, work.path(), core) : core.files;
   verdict v = simulate(which, work.path(), core.top, files, is_netlist);
   if (v.samples != codes.size() / c.inputs)
     throw error(fmt::format("{} skipped samples; its log is {}", name_of(which), v.log.string()));

@@ -2,6 +2,7 @@
 
 #include <hardwire/circuit/circuit.hpp>
 #include <hardwire/rtl/emit.hpp>
+#include <hardwire/rtl/outer_module.hpp>
 
 #include "eda/process.hpp"
 
@@ -44,17 +45,9 @@ inline resources count_cells(nlohmann::json const& report) {
   return r;
 }
 
-/// The core, or with `bus_bits` its wrapper, whose timing runs from first beat to last.
-inline rtl::emit_stats emit_design(circuit const& c, std::filesystem::path const& dir,
-                                   rtl::emit_params const& params) {
-  auto design = rtl::emit(c, dir, params);
-  if (params.bus_bits == 0) return design;
-  rtl::detail::stream_shape const streams(c, design.time, params.bus_bits);
-  design.top += "_axi";
-  design.files.push_back(design.top + ".v");
-  design.time.latency = streams.latency();
-  design.time.interval = streams.interval();
-  return design;
+inline rtl::emit_stats emit_design(rtl::planned_core const& core,
+                                   std::filesystem::path const& dir) {
+  return rtl::outer_module(rtl::emit(core, dir), core.source, core.params);
 }
 
 enum class netlist_format { none, verilog, json };
@@ -89,27 +82,10 @@ inline resources run_yosys(std::filesystem::path const& dir, rtl::emit_stats con
   }
 }
 
-/// Yosys leaves a mapped core's LUTs apart, so -nowidelut changes nothing unless one of them is
-/// wide.
-inline bool may_use_wide_luts(circuit const& c, rtl::emit_params const& params) {
-  if (!params.optimise || params.bus_bits != 0) return true;
-  luts::core_plan const plan(c, params.plan());
-  for (luts::section const& s : plan.sections()) {
-    if (!s.logic) return true;
-    luts::network const& net = s.logic->net;
-    for (luts::signal bit = 0; bit < net.size(); ++bit)
-      if (s.when.live[bit] && net[bit].kind == luts::node_kind::lut &&
-          net.function_of(bit).count > luts::max_lut_inputs)
-        return true;
-  }
-  return false;
-}
-
 /// Maps to UltraScale+ with and without wide multiplexers, side by side, and gives the run with
 /// fewer LUTs. Only contractions may use DSP blocks.
 inline resources map_to_xcup(circuit const& c, std::filesystem::path const& dir,
-                             rtl::emit_stats const& design, rtl::emit_params const& params,
-                             progress const& starting = {},
+                             rtl::emit_stats const& design, progress const& starting = {},
                              netlist_format format = netlist_format::none) {
   auto const start = [&](std::string const& command, char const* stem) {
     if (starting) starting(command);
@@ -120,16 +96,21 @@ inline resources map_to_xcup(circuit const& c, std::filesystem::path const& dir,
       fmt::format("synth_xilinx -family xcup -flatten -noiopad -noclkbuf -nobram{} -nosrl",
                   has_contractions(c) ? "" : " -nodsp");
   auto narrow_run = start(command + " -nowidelut", "narrow");
-  if (!may_use_wide_luts(c, params)) return narrow_run.get();
+  // Yosys leaves a mapped core's LUTs apart, so -nowidelut then changes nothing.
+  if (design.is_fully_mapped) return narrow_run.get();
   resources const wide = start(command, "wide").get();
   resources const narrow = narrow_run.get();
   return narrow.luts < wide.luts ? narrow : wide;
 }
 
+inline resources synthesise(rtl::planned_core const& core, progress const& starting = {}) {
+  work_folder const work;
+  return map_to_xcup(core.source, work.path(), emit_design(core, work.path()), starting);
+}
+
 inline resources synthesise(circuit const& c, progress const& starting = {},
                             rtl::emit_params const& params = {}) {
-  work_folder const work;
-  return map_to_xcup(c, work.path(), emit_design(c, work.path(), params), params, starting);
+  return synthesise(rtl::planned_core(c, params), starting);
 }
 
 }  // namespace hardwire::eda

@@ -1,9 +1,9 @@
 #include "classify_rows.hpp"
 #include "commands.hpp"
-#include "data_codes.hpp"
 #include "driver/core_options.hpp"
 #include "encoder_option.hpp"
 #include "text_cells.hpp"
+#include "toggle_option.hpp"
 
 #include <hardwire/analysis/model_size.hpp>
 #include <hardwire/circuit/cost.hpp>
@@ -11,7 +11,7 @@
 #include <hardwire/circuit/luts/estimate.hpp>
 #include <hardwire/circuit/luts/toggles.hpp>
 #include <hardwire/io/model_file.hpp>
-#include <hardwire/rtl/emit.hpp>
+#include <hardwire/rtl/planned_core.hpp>
 
 #include <memory>
 
@@ -60,8 +60,9 @@ void run_info(info_options const& options) {
   circuit const c = model.core.view();
   auto const cost = cost_of(c);
   auto const size = analysis::size_of(model);
-  rtl::detail::check_request(c, options.core);
-  auto estimate = luts::estimate_of(c, options.core.plan());
+  rtl::check_request(c, options.core);
+  luts::core_plan const plan = luts::sampled_plan(c, options.core.plan());
+  auto estimate = luts::estimate_of(plan);
   timing const time = estimate.time;
   figures all{{"name", model.name},
               {"task", task_in_words(model)},
@@ -91,10 +92,11 @@ void run_info(info_options const& options) {
                    {"latency", own.time.latency}};
   });
   if (options.data) {
-    dataset const data = read_rows_for(model, *options.data, {.unlabelled = true});
-    all["toggles_per_inference"] = luts::toggles_per_row(
-        c, first_codes(model, data, std::min(data.rows(), luts::max_toggle_rows)),
-        options.core.plan());
+    auto const codes = toggle_codes(model, options.data);
+    // A plan of sampled tables cannot be simulated.
+    all["toggles_per_inference"] = plan.params().sampling == 1
+                                       ? luts::toggles_per_row(plan, codes)
+                                       : luts::toggles_per_row(c, codes, options.core.plan());
   }
   if (options.json || c.decision != no_field) all["classes"] = class_names_of(model);
   if (auto const cut = decision_rule_of(c).cut) all["cut"] = *cut;
@@ -122,10 +124,7 @@ void add_info(CLI::App& app) {
   add_model_argument(command, options->model);
   add_encoder_option(command, options->encoder_bits);
   add_logic_options(command, options->core);
-  command
-      .add_option("--data", options->data,
-                  "Rows on which to count toggles, a stand-in for dynamic energy")
-      ->type_name("PATH");
+  add_toggle_option(command, options->data);
   add_json_flag(command, options->json);
   command.callback([options] { run_info(*options); });
 }

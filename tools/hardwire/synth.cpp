@@ -1,10 +1,10 @@
 #include "commands.hpp"
-#include "data_codes.hpp"
 #include "driver/core_options.hpp"
 #include "eda/ice40.hpp"
 #include "eda/merit.hpp"
 #include "eda/yosys.hpp"
 #include "encoder_option.hpp"
+#include "toggle_option.hpp"
 
 #include <hardwire/circuit/luts/toggles.hpp>
 #include <hardwire/io/model_file.hpp>
@@ -57,22 +57,33 @@ void add_merit(figures& all, eda::resources const& counted, double clock_mhz, ch
               {"luts_over_throughput", merit.luts_over_throughput}});
 }
 
-figures xcup_figures(circuit const& c, rtl::emit_params const& params) {
-  auto const counted = eda::synthesise(c, announce_tool, params);
-  figures all = counted_figures(counted, params);
-  if (params.clock_mhz != 0) add_merit(all, counted, params.clock_mhz, "given");
+figures xcup_figures(rtl::planned_core const& core) {
+  auto const counted = eda::synthesise(core, announce_tool);
+  figures all = counted_figures(counted, core.params);
+  if (core.params.clock_mhz != 0) add_merit(all, counted, core.params.clock_mhz, "given");
   return all;
 }
 
-figures ice40_figures(circuit const& c, rtl::emit_params params, std::string const& device_name) {
-  auto const& device =
-      *std::ranges::find(eda::ice40_devices, device_name, &eda::ice40_device::name);
-  std::uint32_t const bus_bits = eda::fitting_bus_bits(c, params, device);
-  if (bus_bits != params.bus_bits)
-    fmt::print(stderr, "the core has {} port bits and the {} has {} pins: using --bus-bits {}\n",
-               eda::pins_of(c, params), device.package, device.pins, bus_bits);
-  params.bus_bits = bus_bits;
-  auto const placed = eda::place_and_route(c, params, device, announce_tool);
+eda::ice40_device const& device_of(synth_options const& options) {
+  return *std::ranges::find(eda::ice40_devices, options.device, &eda::ice40_device::name);
+}
+
+/// On an iCE40 with too few pins, behind a bus.
+rtl::planned_core plan_for_target(circuit const& c, synth_options const& options) {
+  rtl::emit_params params = options.core;
+  if (options.target == "ice40") {
+    auto const& device = device_of(options);
+    params.bus_bits = eda::fitting_bus_bits(c, params, device);
+    if (params.bus_bits != options.core.bus_bits)
+      fmt::print(stderr, "the core has {} port bits and the {} has {} pins: using --bus-bits {}\n",
+                 rtl::pins_of(c, options.core), device.package, device.pins, params.bus_bits);
+  }
+  return rtl::planned_core(c, params);
+}
+
+figures ice40_figures(rtl::planned_core const& core, eda::ice40_device const& device) {
+  rtl::emit_params const& params = core.params;
+  auto const placed = eda::place_and_route(core, device, announce_tool);
   figures all = counted_figures(placed.counted, params);
   all.update({{"placer_command", placed.command},
               {"logic_cells", placed.logic_cells},
@@ -87,25 +98,22 @@ figures ice40_figures(circuit const& c, rtl::emit_params params, std::string con
 void run_synth(synth_options const& options) {
   saved_model const model = load_model(options.model, options.encoder_bits);
   circuit const c = model.core.view();
-  rtl::detail::check_request(c, options.core);
+  rtl::check_request(c, options.core);
   // First, so that a bad file is refused before the tools take their minutes.
-  std::optional<double> toggles;
-  if (options.data) {
-    dataset const data = read_rows_for(model, *options.data, {.unlabelled = true});
-    toggles = luts::toggles_per_row(
-        c, first_codes(model, data, std::min(data.rows(), luts::max_toggle_rows)),
-        options.core.plan());
-  }
-  auto const figures_of = [&](circuit const& core) {
-    return options.target == "ice40" ? ice40_figures(core, options.core, options.device)
-                                     : xcup_figures(core, options.core);
+  auto const codes = toggle_codes(model, options.data);
+  auto const figures_of = [&](rtl::planned_core const& core) {
+    return options.target == "ice40" ? ice40_figures(core, device_of(options)) : xcup_figures(core);
   };
-  figures all = figures_of(c);
-  add_encoder_cost(all, options.model, options.encoder_bits, figures_of);
-  if (toggles) {
-    all["toggles"] = *toggles;
+  rtl::planned_core const core = plan_for_target(c, options);
+  figures all = figures_of(core);
+  add_encoder_cost(all, options.model, options.encoder_bits, [&](circuit const& plain) {
+    return figures_of(plan_for_target(plain, options));
+  });
+  if (options.data) {
+    double const toggles = luts::toggles_per_row(core.plan, codes);
+    all["toggles"] = toggles;
     if (all.contains("throughput"))
-      all["toggles_over_throughput"] = *toggles / all["throughput"].get<double>();
+      all["toggles_over_throughput"] = toggles / all["throughput"].get<double>();
     all["toggles_are"] = "a stand-in for dynamic energy";
   }
   print_figures(all, options.json);
@@ -125,10 +133,7 @@ void add_synth(CLI::App& app) {
   std::ranges::transform(eda::ice40_devices, devices.begin(), &eda::ice40_device::name);
   command.add_option("--device", options->device, "Which iCE40; by default hx8k")
       ->check(CLI::IsMember(devices));
-  command
-      .add_option("--data", options->data,
-                  "Rows on which to count toggles, a stand-in for dynamic energy")
-      ->type_name("PATH");
+  add_toggle_option(command, options->data);
   add_core_options(command, options->core);
   add_flow_options(command, options->core,
                    "The clock for latency and throughput; for an iCE40, the one to aim at (100)");

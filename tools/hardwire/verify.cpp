@@ -42,12 +42,12 @@ saved_model model_to_verify(verify_options const& options) {
 std::vector<std::uint16_t> rows_to_verify(saved_model const& model, verify_options const& options) {
   circuit const c = model.core.view();
   if (!options.data) return rtl::random_rows(c, options.samples.value_or(default_random_samples));
-  dataset const data = read_rows_for(model, *options.data, {.unlabelled = true});
-  std::size_t const rows = std::min(data.rows(), options.samples.value_or(data.rows()));
-  if (rows > max_simulated_samples)
+  auto codes =
+      read_first_codes(model, *options.data, options.samples.value_or(max_simulated_samples + 1));
+  if (codes.size() / c.inputs > max_simulated_samples)
     throw error(fmt::format("{}: at most {} rows can be simulated; choose how many with --samples",
                             *options.data, max_simulated_samples));
-  return first_codes(model, data, rows);
+  return codes;
 }
 
 std::size_t differing_rows(std::span<std::int32_t const> a, std::span<std::int32_t const> b,

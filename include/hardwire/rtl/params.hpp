@@ -77,9 +77,9 @@ struct emit_params {
   std::uint32_t bus_bits = 0;
   /// Maps the logic to LUTs and carry chains after the lossless passes. Without it, the core holds
   /// the circuit's own tables, sums and comparisons.
-  bool optimise = true;
+  bool optimise = luts::plan_params{}.optimise;
   /// Of the device's LUTs, from 4 to 6.
-  std::uint32_t lut_inputs = 6;
+  std::uint32_t lut_inputs = luts::plan_params{}.lut_inputs;
   hardwire::pipeline pipeline = {};
   /// Adds the port `ce`. While it is 0, every register holds and nothing is taken.
   bool clock_enable = false;
@@ -88,7 +88,13 @@ struct emit_params {
   /// The clock that the constraints ask for. 0 leaves it to their default.
   double clock_mhz = 0;
 
-  luts::plan_params plan() const { return {optimise, lut_inputs, pipeline, contraction}; }
+  /// These are members here, and not a base, since designated initialisers cannot name a base's.
+  luts::plan_params plan() const {
+    return {.optimise = optimise,
+            .lut_inputs = lut_inputs,
+            .pipeline = pipeline,
+            .contraction = contraction};
+  }
 };
 
 }  // namespace hardwire::rtl

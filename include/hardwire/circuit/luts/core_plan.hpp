@@ -78,6 +78,19 @@ class core_plan {
   std::span<section const> sections() const { return sections_; }
   bool has_registers() const { return params_.pipeline.registers != registers::none; }
 
+  /// Whether all the logic is LUTs of at most six inputs and carry chains.
+  bool is_fully_mapped() const {
+    for (section const& s : sections_) {
+      if (!s.logic) return false;
+      network const& net = s.logic->net;
+      for (signal bit = 0; bit < net.size(); ++bit)
+        if (s.when.live[bit] && net[bit].kind == node_kind::lut &&
+            net.function_of(bit).count > max_lut_inputs)
+          return false;
+    }
+    return true;
+  }
+
   timing time() const {
     timing total;
     for (section const& s : sections_) total += s.time;

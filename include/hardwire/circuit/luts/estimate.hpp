@@ -90,9 +90,9 @@ inline estimate estimate_of(core_plan const& plan) {
 /// About as many bits of wide tables as are decomposed in a third of a second.
 inline constexpr std::uint64_t sampled_table_bits = 1U << 17;
 
-/// Quick, since it decomposes only a sample of many wide tables. With registers by levels it
-/// decomposes all, or the latency would be a guess.
-inline estimate estimate_of(circuit const& c, plan_params params = {}) {
+/// Quick to make, since it decomposes only a sample of many wide tables. With registers by levels
+/// it decomposes all, or the latency would be a guess.
+inline core_plan sampled_plan(circuit const& c, plan_params params = {}) {
   params.optimise = true;
   if (params.pipeline.registers != registers::by_levels) {
     auto const live = live_bits(c);
@@ -103,7 +103,11 @@ inline estimate estimate_of(circuit const& c, plan_params params = {}) {
           bits += std::uint64_t(std::popcount(live[i])) << c.fields[i].operand_count;
     params.sampling = static_cast<std::uint32_t>(1 + bits / sampled_table_bits);
   }
-  return estimate_of(core_plan(c, params));
+  return core_plan(c, params);
+}
+
+inline estimate estimate_of(circuit const& c, plan_params const& params = {}) {
+  return estimate_of(sampled_plan(c, params));
 }
 
 }  // namespace hardwire::luts
