@@ -2,10 +2,10 @@
 
 #include <hardwire/circuit/error.hpp>
 #include <hardwire/data/dataset.hpp>
-#include <hardwire/data/leaks.hpp>
 #include <hardwire/data/select.hpp>
 #include <hardwire/data/split.hpp>
 #include <hardwire/io/answer_columns.hpp>
+#include <hardwire/io/column_natures.hpp>
 #include <hardwire/io/csv.hpp>
 #include <hardwire/io/csv_labels.hpp>
 #include <hardwire/io/csv_targets.hpp>
@@ -18,7 +18,6 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <numeric>
 #include <set>
 #include <string>
 #include <utility>
@@ -59,7 +58,7 @@ class training_reader {
   std::string label_guess() const {
     if (!label_.empty() || layout_.answers > 0 || goal_ == task::autoencode) return {};
     std::size_t const column = label_column_ ? *label_column_ : plan_.targets[0];
-    if (is_label_name(name_of_column(column))) return {};
+    if (is_label_name(name_of_column(layout_, column))) return {};
     return fmt::format(". The label was guessed to be {}; if it is another, give --label",
                        column_in_words(layout_, column));
   }
@@ -79,7 +78,7 @@ class training_reader {
         .unchecked = dropped_};
     csv_content content = read_csv(file_, layout_, plan_, params);
     dataset& data = content.data;
-    std::vector<column_kind> const kinds = settle_words(content);
+    std::vector<column_kind> const kinds = settle_words(content, plan_, dropped_, how_.cull);
     if (plan_.label) check_classes(file_.name(), layout_, *plan_.label, label_.empty(), data);
     if (auto const doubt = doubt_about_classes(data);
         layout_.answers > 0 && how_.label.empty() && !doubt.empty())
@@ -89,9 +88,7 @@ class training_reader {
                       file_.name(), doubt));
 
     training_rows result{.report = {.training_file = content.report, .label_guess = label_guess()}};
-    std::vector<column_fate> natures = natures_of(content, kinds);
-    for (std::size_t const f : further_one_hot(data, plan_))
-      if (kinds[f] == column_kind::numbers) natures[f] = column_fate::other_class;
+    auto const natures = natures_of(content, layout_, plan_, kinds, goal_);
     std::vector<std::size_t> honest;
     std::vector<std::size_t> used;
     for (std::size_t f = 0; f < data.columns; ++f) {
@@ -101,7 +98,7 @@ class training_reader {
       if (is_used(found)) honest.push_back(f);
       if (is_used(fate)) used.push_back(f);
       if (fate == column_fate::empty) data.categories[f] = {};
-      result.report.columns.push_back({column + 1, name_of_column(column), fate});
+      result.report.columns.push_back({column + 1, name_of_column(layout_, column), fate});
     }
     if (used.empty()) throw nothing_left(result.report);
     if (how_.test_share > 0) result.identities = row_hashes(data, honest.empty() ? used : honest);
@@ -109,10 +106,6 @@ class training_reader {
     describe_columns(data, used);
     result.data = std::move(data);
     return result;
-  }
-
-  std::string name_of_column(std::size_t column) const {
-    return layout_.names.empty() ? std::string() : layout_.names[column];
   }
 
   /// The feature columns in an option's list. A name may hold commas.
@@ -140,8 +133,9 @@ class training_reader {
     if (columns.size() == 1) return;
     plan_.one_hot = columns;
     for (std::size_t i = 0; i < columns.size(); ++i)
-      plan_.one_hot_classes.push_back(
-          name_of_column(columns[i]).empty() ? std::to_string(i) : name_of_column(columns[i]));
+      plan_.one_hot_classes.push_back(name_of_column(layout_, columns[i]).empty()
+                                          ? std::to_string(i)
+                                          : name_of_column(layout_, columns[i]));
   }
 
   void plan_columns() {
@@ -168,76 +162,6 @@ class training_reader {
     if (weights.empty()) return;
     plan_.weights = *weights.begin();
     dropped_.insert(*plan_.weights);
-  }
-
-  /// Numbers the categories of text columns. Words in the others make their rows malformed.
-  std::vector<column_kind> settle_words(csv_content& content) const {
-    dataset& data = content.data;
-    std::vector<column_kind> kinds(data.columns, column_kind::numbers);
-    std::vector<bool> is_malformed(data.rows());
-    column_words const* first = nullptr;
-    for (auto const& [feature, words] : content.words) {
-      column_kind const kind = kinds[feature] = words.kind(data, feature);
-      if (kind == column_kind::categories || kind == column_kind::free_text)
-        words.number_categories(data, feature);
-      if (kind != column_kind::numbers || dropped_.contains(plan_.features[feature])) continue;
-      words.mark_rows(is_malformed);
-      if (first == nullptr || words.first_line() < first->first_line()) first = &words;
-    }
-    if (first == nullptr) return kinds;
-    if (!how_.cull) throw error(first->complaint());
-    row_list sound = all_rows(data);
-    std::erase_if(sound, [&](std::uint32_t row) { return is_malformed[row]; });
-    content.cull(data.rows() - sound.size(), first->first_line(), first->complaint());
-    data = select_rows(data, sound);
-    content.require_most_sound();
-    forget_absent_classes(data);
-    return kinds;
-  }
-
-  /// What each column is, whatever the options say.
-  std::vector<column_fate> natures_of(csv_content const& content,
-                                      std::vector<column_kind> const& kinds) const {
-    dataset const& data = content.data;
-    std::vector<std::size_t> features(data.columns);
-    std::iota(features.begin(), features.end(), std::size_t{0});
-    row_list distinct = distinct_rows(data, features);
-    std::vector<column_fate> natures(data.columns);
-    for (std::size_t const f : features) natures[f] = form_of(content, f, kinds[f], distinct);
-    // Copies of a row may have row numbers or names of their own.
-    if (std::erase_if(features, [&](std::size_t f) { return !is_used(natures[f]); }) > 0)
-      distinct = distinct_rows(data, features);
-    for (std::size_t const f : features) {
-      if (natures[f] == column_fate::empty) continue;
-      telling const tells = gives_answer_away(data, f, distinct);
-      if (tells == telling::surely) natures[f] = column_fate::gives_answer;
-      if (tells == telling::perhaps) natures[f] = column_fate::parts_classes;
-    }
-    for (std::size_t const f : features) {
-      if (!is_used(natures[f]) || goal_ == task::autoencode) continue;
-      if (is_label_name(name_of_column(plan_.features[f])))
-        natures[f] = column_fate::other_label;
-      else if (follows_from_class(data, f, distinct))
-        natures[f] = column_fate::follows_class;
-    }
-    return natures;
-  }
-
-  /// What a column is, before it is set against the answers.
-  column_fate form_of(csv_content const& content, std::size_t feature, column_kind kind,
-                      row_list const& distinct) const {
-    dataset const& data = content.data;
-    if (kind == column_kind::free_text || kind == column_kind::too_much_text)
-      return column_fate::free_text;
-    std::size_t row = 0;
-    while (row < data.rows() && std::isnan(data.row(row)[feature])) ++row;
-    if (row == data.rows()) return column_fate::empty;
-    if (is_row_number(data, feature, distinct,
-                      is_identifier_name(name_of_column(plan_.features[feature]))))
-      return column_fate::row_number;
-    if (kind == column_kind::numbers && content.spreads[plan_.features[feature]].is_lost())
-      return column_fate::too_fine;
-    return kind == column_kind::numbers ? column_fate::numbers : column_fate::categories;
   }
 
   column_fate fate_of(std::size_t column, column_fate nature, column_kind kind) const {
