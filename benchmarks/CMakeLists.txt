@@ -41,6 +41,23 @@ target_compile_options(bench_verilator PRIVATE -w)
 target_link_libraries(bench_verilator PUBLIC Threads::Threads)
 set_target_properties(bench_verilator PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 
+# Links `program` to Verilator's class `model`, made in `dir` after the commands of PREPARE.
+function(hardwire_verilate program model dir)
+  cmake_parse_arguments(PARSE_ARGV 3 arg "" "DEPENDS" "PREPARE;ARGUMENTS")
+  set(optimise "-O2$<$<BOOL:${HARDWIRE_NATIVE}>: -march=native>")
+  add_custom_command(OUTPUT ${dir}/obj_dir/${model}__ALL.a ${dir}/obj_dir/${model}.h
+    COMMAND ${CMAKE_COMMAND} -E rm -rf obj_dir
+    ${arg_PREPARE}
+    COMMAND ${VERILATOR_BIN} --cc -O3 --x-assign fast --prefix ${model} ${arg_ARGUMENTS}
+    COMMAND ${HARDWIRE_MAKE} -s -C obj_dir -f ${model}.mk ${model}__ALL.a
+            CXX=${CMAKE_CXX_COMPILER} OPT_FAST=${optimise} VM_PARALLEL_BUILDS=0
+    WORKING_DIRECTORY ${dir} DEPENDS ${arg_DEPENDS} COMMENT "Verilating ${model} for ${program}"
+    VERBATIM)
+  target_sources(${program} PRIVATE ${dir}/verilated.cpp ${dir}/obj_dir/${model}.h)
+  target_include_directories(${program} SYSTEM PRIVATE ${dir}/obj_dir)
+  target_link_libraries(${program} PRIVATE ${dir}/obj_dir/${model}__ALL.a bench_verilator)
+endfunction()
+
 add_subdirectory(peers)
 
 add_library(bench_harness OBJECT EXCLUDE_FROM_ALL inference.cpp)
@@ -81,18 +98,10 @@ function(hardwire_add_benchmark model)
     COMMAND bench_${model}_emit ${dir}/rtl
     COMMAND ${CMAKE_COMMAND} -E copy_if_different ${dir}/rtl/core.v ${dir}/core.v
     DEPENDS bench_${model}_emit VERBATIM)
-  set(optimise "-O2$<$<BOOL:${HARDWIRE_NATIVE}>: -march=native>")
-  add_custom_command(OUTPUT ${dir}/obj_dir/Vcore__ALL.a ${dir}/obj_dir/Vcore.h
-    COMMAND ${CMAKE_COMMAND} -E rm -rf obj_dir
-    COMMAND ${VERILATOR_BIN} --cc -O3 --x-assign fast core.v
-    COMMAND ${HARDWIRE_MAKE} -s -C obj_dir -f Vcore.mk Vcore__ALL.a
-            CXX=${CMAKE_CXX_COMPILER} OPT_FAST=${optimise} VM_PARALLEL_BUILDS=0
-    WORKING_DIRECTORY ${dir} DEPENDS ${dir}/core.v COMMENT "Verilating ${model}" VERBATIM)
 
-  add_executable(bench_${model} ${dir}/verilated.cpp ${dir}/obj_dir/Vcore.h)
-  target_include_directories(bench_${model} SYSTEM PRIVATE ${dir}/obj_dir)
-  target_link_libraries(bench_${model} PRIVATE
-    bench_harness bench_${model}_baked ${dir}/obj_dir/Vcore__ALL.a bench_verilator)
+  add_executable(bench_${model})
+  target_link_libraries(bench_${model} PRIVATE bench_harness bench_${model}_baked)
+  hardwire_verilate(bench_${model} Vcore ${dir} DEPENDS ${dir}/core.v ARGUMENTS core.v)
   set_target_properties(bench_${model} PROPERTIES EXCLUDE_FROM_ALL ${arg_EXCLUDE_FROM_ALL})
 endfunction()
 

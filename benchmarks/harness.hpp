@@ -1,6 +1,9 @@
 #pragma once
 
+#include "clock.hpp"
+
 #include <hardwire/circuit/circuit.hpp>
+#include <hardwire/circuit/error.hpp>
 #include <hardwire/circuit/hex.hpp>
 
 #include <benchmark/benchmark.h>
@@ -42,6 +45,30 @@ benchmark::internal::Benchmark* add(std::string const& name, std::size_t rows, P
     state.SetItemsProcessed(state.iterations() * static_cast<std::int64_t>(rows));
   };
   return benchmark::RegisterBenchmark(name.c_str(), passes)->Unit(benchmark::kMicrosecond);
+}
+
+/// Adds Verilator's model of `core`, once it has given `expected`: the outputs of the first rows of
+/// `codes`. Its words are packed beforehand.
+inline void add_verilator(std::string const& name, verilated_stream* stream, std::size_t latency,
+                          hardwire::circuit const& core, std::span<std::uint8_t const> codes,
+                          std::span<std::int32_t const> expected) {
+  std::size_t const rows = codes.size() / core.inputs;
+  std::size_t const pieces = (out_bits(core) + 31) / 32;
+  auto const in = packed_words(core, codes);
+  std::vector<std::uint32_t> out(rows * pieces);
+  // The second pass starts with the first one's last answers.
+  stream(in.data(), out.data(), rows);
+  stream(in.data(), out.data(), rows);
+  for (std::size_t r = 0, next = 0; next < expected.size(); ++r) {
+    std::size_t at = (r + latency - 1) % rows * pieces * 32;
+    for (std::uint32_t const f : core.outputs) {
+      auto const value = static_cast<std::uint32_t>(expected[next++]);
+      for (std::uint32_t bit = 0; bit < core.fields[f].bits; ++bit, ++at)
+        if ((out[at / 32] >> at % 32 ^ value >> bit) & 1)
+          throw hardwire::error(name + " is wrong on row " + std::to_string(r + 1));
+    }
+  }
+  add(name, rows, [=]() mutable { stream(in.data(), out.data(), rows); });
 }
 
 /// Runs the benchmarks with the usual report, and gives each one's nanoseconds a sample.

@@ -50,7 +50,6 @@ struct contender {
   std::size_t batch;
   /// Classifies as many rows as `out` has, from row `first`.
   std::function<void(std::size_t first, subject::classes out)> run;
-  std::size_t lag = 0;
 
   void run_all(subject::classes out) const {
     for (std::size_t first = 0; first < rows; first += batch) run(first, out.subspan(first, batch));
@@ -59,10 +58,7 @@ struct contender {
 
 void check(contender const& c, std::vector<std::uint8_t> const& expected) {
   std::vector<std::uint8_t> seen(rows, 0xff);
-  // The second pass starts with the first one's last answers.
   c.run_all(seen);
-  c.run_all(seen);
-  std::ranges::rotate(seen, seen.begin() + static_cast<std::ptrdiff_t>(c.lag));
   if (seen != expected) throw hw::error(c.name + " disagrees with the reference evaluator");
 }
 
@@ -73,7 +69,6 @@ int main(int argc, char** argv) try {
   if (benchmark::ReportUnrecognizedArguments(argc, argv)) return 2;
 
   auto const codes = choose_codes();
-  auto const words = harness::packed_words(core, codes);
   hw::cpu::loaded const loaded(core);
   auto const codes_at = [&](std::size_t first, std::size_t count) {
     return std::span(codes).subspan(first * core.inputs, count * core.inputs);
@@ -86,11 +81,6 @@ int main(int argc, char** argv) try {
   };
 
   std::vector<contender> contenders{
-      {"verilator", rows,
-       [&](std::size_t first, subject::classes out) {
-         subject::verilator_stream(&words[first * (words.size() / rows)], out);
-       },
-       hw::latency_of(core) - 1},
       {"baked/one", rows, one_by_one([](auto row) { return subject::baked_predict_one(row); })},
       {"loaded/one", rows, one_by_one([&](auto row) { return loaded.predict_one(row); })}};
   for (std::size_t const batch : {std::size_t{100}, rows}) {
@@ -103,9 +93,15 @@ int main(int argc, char** argv) try {
   }
 
   std::vector<std::uint8_t> expected(rows);
-  for (std::size_t r = 0; r < rows; ++r)
+  std::vector<std::int32_t> outputs(rows * core.outputs.size());
+  for (std::size_t r = 0; r < rows; ++r) {
     expected[r] = static_cast<std::uint8_t>(hw::reference::predict(core, codes_at(r, 1)));
+    hw::reference::evaluate(core, codes_at(r, 1),
+                            std::span(outputs).subspan(r * core.outputs.size()));
+  }
 
+  harness::add_verilator("verilator", subject::verilator_stream, hw::latency_of(core), core, codes,
+                         outputs);
   for (contender const& c : contenders) {
     check(c, expected);
     harness::add(c.name, rows, [&c, out = expected]() mutable { c.run_all(out); });

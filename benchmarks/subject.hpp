@@ -1,5 +1,7 @@
 #pragma once
 
+#include "clock.hpp"
+
 #include <hardwire/circuit/circuit.hpp>
 #include <hardwire/circuit/encoder.hpp>
 #include <hardwire/cpu/status.hpp>
@@ -22,8 +24,6 @@ extern char const* const data;
 hardwire::cpu::status baked_predict(codes rows, classes out);
 std::uint32_t baked_predict_one(codes row);
 
-/// Clocks the core once for each of `out`, with one input word as Verilator holds it: 32 bits a
-/// piece, the lowest first. The pipeline is never drained, so `out` lags by the latency less one.
-void verilator_stream(std::uint32_t const* words, classes out);
+harness::verilated_stream verilator_stream;
 
 }  // namespace subject

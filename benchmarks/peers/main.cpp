@@ -20,46 +20,31 @@ namespace hw = hardwire;
 class contest {
  public:
   explicit contest(peer const& source)
-      : source_(source), imported_(hw::io::import_verilog(source.verilog)), engine_(core()) {
+      : imported_(hw::io::import_verilog(source.verilog)), engine_(core()) {
     for (std::uint16_t const code :
          hw::io::read_input_words(source.vectors + "/inputs.hex", core()))
       codes_.push_back(static_cast<std::uint8_t>(code));
-    words_ = harness::packed_words(core(), codes_);
-    simulated_.resize(codes_.size() / core().inputs);
-    outputs_.resize(simulated_.size() * core().outputs.size());
-    check();
-    harness::add(source.name + "/verilator", simulated_.size(),
-                 [this] { source_.stream(words_, simulated_); });
-    harness::add(source.name + "/loaded", simulated_.size(),
-                 [this] { engine_.evaluate(codes_, outputs_); });
+    std::size_t const rows = codes_.size() / core().inputs;
+    outputs_.resize(rows * core().outputs.size());
+    engine_.evaluate(codes_, outputs_);
+    std::ifstream expected(source.vectors + "/outputs.hex");
+    for (std::size_t row = 0; row < rows; ++row) {
+      std::string word;
+      expected >> word;
+      if (word != hw::pack_outputs(core(), &outputs_[row * core().outputs.size()]))
+        throw hw::error(fmt::format("{}: vector {} is not reproduced", source.name, row + 1));
+    }
+    harness::add_verilator(source.name + "/verilator", source.stream, imported_.register_stages,
+                           core(), codes_, outputs_);
+    harness::add(source.name + "/loaded", rows, [this] { engine_.evaluate(codes_, outputs_); });
   }
 
  private:
   hw::circuit core() const { return imported_.model.core.view(); }
 
-  void check() {
-    // The second pass starts with the first one's last answers.
-    source_.stream(words_, simulated_);
-    source_.stream(words_, simulated_);
-    engine_.evaluate(codes_, outputs_);
-    std::ifstream expected(source_.vectors + "/outputs.hex");
-    for (std::size_t row = 0; row < simulated_.size(); ++row) {
-      std::string word;
-      expected >> word;
-      std::uint64_t const seen =
-          simulated_[(row + imported_.register_stages - 1) % simulated_.size()];
-      if (word != hw::pack_outputs(core(), &outputs_[row * core().outputs.size()]) ||
-          seen != std::stoull(word, nullptr, 16))
-        throw hw::error(fmt::format("{}: vector {} is not reproduced", source_.name, row + 1));
-    }
-  }
-
-  peer const& source_;
   hw::io::imported_verilog imported_;
   hw::cpu::loaded engine_;
   std::vector<std::uint8_t> codes_;
-  std::vector<std::uint32_t> words_;
-  std::vector<std::uint64_t> simulated_;
   std::vector<std::int32_t> outputs_;
 };
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <cstdint>
-#include <span>
+#include "../clock.hpp"
+
 #include <string>
 #include <vector>
 
@@ -10,9 +10,7 @@ struct peer {
   std::string name;
   std::string vectors;  ///< The folder of inputs.hex and outputs.hex.
   std::string verilog;
-  /// One clock for each of `out`. An input word is in 32-bit pieces, the lowest first. The pipeline
-  /// is never drained, so `out` lags by the register stages less one.
-  void (*stream)(std::span<std::uint32_t const> words, std::span<std::uint64_t> out);
+  harness::verilated_stream* stream;
 };
 
 inline std::vector<peer>& peers() {
