@@ -43,6 +43,19 @@ endforeach()
 if(TARGET hardwire AND HARDWIRE_BUILD_BENCHMARKS)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS
     ../benchmarks/*.cpp ../tools/*.cpp axi/*.cpp machines/*.cpp)
+  # The consumer's headers of weights are not written yet, so a trained example stands in for them.
+  file(CONFIGURE OUTPUT generated/consumer.cpp CONTENT [[
+#include <hardwire/model/freeze.hpp>
+#include "models/iris_ttn.hpp"
+#include "packaging/consumer/check_engines.hpp"
+#include "packaging/consumer/tiny.hpp"
+#include "trained/iris_ttn_weights.hpp"
+int main() {
+  constexpr auto& core = hardwire::freeze<iris_ttn, iris_ttn_weights>;
+  return check_engines<core, core>(iris_ttn_encoder);
+}
+]])
+  list(APPEND sources ${CMAKE_CURRENT_BINARY_DIR}/generated/consumer.cpp)
   find_package(benchmark CONFIG REQUIRED)
   find_package(CLI11 CONFIG REQUIRED)
   add_library(all_programs OBJECT EXCLUDE_FROM_ALL ${sources})
