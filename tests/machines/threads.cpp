@@ -13,7 +13,11 @@
 
 #include <tbb/parallel_for.h>
 
+#include <algorithm>
+#include <chrono>
 #include <string>
+#include <string_view>
+#include <thread>
 #include <utility>
 
 namespace {
@@ -35,8 +39,10 @@ void share_engines() {
   });
 }
 
+constexpr std::string_view team = "/team.hpp";
+
 /// Prints the files whose loops have run on several threads since the last call.
-void require_threaded(char const* header) {
+void require_threaded(std::string_view header) {
   bool reached = false;
   for (std::string const& file : std::exchange(tbb::stand_in::threaded_files, {})) {
     std::puts(file.c_str());
@@ -46,10 +52,22 @@ void require_threaded(char const* header) {
 }
 
 /// On three classes, where chance is a third.
-void check_training(char const* name, char const* header, topology const& t, recipe const& how) {
+void check_training(char const* name, std::string_view header, topology const& t,
+                    recipe const& how) {
   std::fprintf(stderr, "%s\n", name);
   dataset const data = blobs(600, t.features, 3, 1);
-  auto const many = train::fit(t, data, {.recipe = how}).model;
+  int epochs = 0;
+  // Teams also prepare the rows, so what counts is one that calls for help in the second epoch.
+  auto const watch_team = [&](train::progress const& /*now*/) {
+    auto& files = tbb::stand_in::threaded_files;
+    auto const is_team = [](std::string const& file) { return file.ends_with(team); };
+    if (header != team) return;
+    if (++epochs == 2) require(std::ranges::any_of(files, is_team), "the steps use a team");
+    if (epochs > 1) return;
+    std::this_thread::sleep_for(std::chrono::milliseconds(100));  // The helpers leave.
+    std::erase_if(files, is_team);
+  };
+  auto const many = train::fit(t, data, {.recipe = how}, {watch_team}).model;
   auto const one = train::fit(t, data, {.recipe = how, .threads = 1}).model;
   require_threaded(header);
   require(many.core.view() == one.core.view(), "the thread count changes no model");
@@ -82,7 +100,7 @@ int main(int argc, char** /*argv*/) {
   }
   share_engines();
 
-  check_training("DWN", "/dwn_learner.hpp", on_bits<dwn<3, tables{150}, tables{60}>>,
+  check_training("DWN", team, on_bits<dwn<3, tables{150}, tables{60}>>,
                  {.epochs = 8, .sharpness = 2});
   check_training("learned wiring, by tile", "/learner.hpp", members<40>,
                  {.epochs = 6, .candidates = 4});
@@ -92,17 +110,20 @@ int main(int argc, char** /*argv*/) {
   check_training("NeuraLUT", "/optimiser.hpp", members<5, neuralut<16>>,
                  {.epochs = 3, .learning_rate = 0.01F});
   check_training("bagging", "/members.hpp", members<4, logicnet, bagging>, {.epochs = 10});
-  check_training("ULEEN", "/uleen.hpp", on_bits<uleen<3, filter{3, 8, 1}, filter{7, 32, 2}>>,
+  check_training("ULEEN", team, on_bits<uleen<3, filter{3, 8, 1}, filter{7, 32, 2}>>,
                  {.epochs = 6, .wiring_rounds = 1});
+  check_training("ULEEN, whole tiles", team, on_bits<uleen<3, filter{3, 8, 1}>>,
+                 {.epochs = 6, .batch = 512});
   check_training("BTHOWeN", "/one_pass.hpp", on_bits<bthowen<3, filter{7, 64, 2}>>,
                  {.validation = 0.5F});
   check_training(
-      "KANELE", "/kanele.hpp",
+      "KANELE", team,
       classifier<quantised<64, 4>, kanele<splines{3}, nodes{32, 4}, nodes{3, 5}>>::topology,
       {.epochs = 6});
 
-  // A tree's own fit has one thread. Its folds run side by side.
   using small_tree = classifier<feature_map<4>, tensor_network<tree{.bond = 2, .outputs = 3}>>;
+  check_training("tree", team, small_tree::topology, {.epochs = 2});
+  // Folds run side by side, and leave their teams no helpers.
   auto const folds =
       train::assess(small_tree::topology, blobs(90, 4, 3, 1), {.recipe{.epochs = 2}});
   for (train::scores const& fold : folds.parts)

@@ -28,7 +28,8 @@ TEST_CASE("a weightless model depends on the seed and not on the threads") {
   topology const t = GENERATE(small_uleen::topology, small_bthowen::topology);
   dataset const data = testing::blobs(600, 30, 3, 1);
   auto const weights = [&](std::uint64_t seed, std::uint32_t threads) {
-    return train::fit(t, data, {.recipe = {.epochs = 3}, .seed = seed, .threads = threads}).weights;
+    recipe const how{.epochs = 3, .wiring_rounds = 1};
+    return train::fit(t, data, {.recipe = how, .seed = seed, .threads = threads}).weights;
   };
   CHECK(weights(1, 1) == weights(1, 2));
   CHECK(weights(1, 1).wiring != weights(2, 1).wiring);

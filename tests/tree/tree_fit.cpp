@@ -53,6 +53,12 @@ TEST_CASE("a tree is the same at any thread count, and after resuming") {
   REQUIRE(saved.size() == 3);
   params.resume_from = saved[0];
   CHECK((train::fit(t, data, params).model.arrays == whole.fit.model.arrays));
+
+  dataset const many_blocks = testing::blobs(1500, 6, 3, 1);
+  auto const arrays = [&](std::uint32_t threads) {
+    return train::fit(t, many_blocks, {.recipe = {.epochs = 2}, .threads = threads}).model.arrays;
+  };
+  CHECK((arrays(1) == arrays(2)));
 }
 
 TEST_CASE("a tree's probability is the weighted share of rows that look alike") {

@@ -11,11 +11,18 @@ TEST_CASE("every node's gradient equals finite differences of the whole tree's l
   train::tree_state state = testing::drawn_state(t, 1);
   train::canonicalise(state, state.root());
   state.tensors.back() /= state.tensors.back().norm() / 8;
+  // The same rows in two blocks, with other shares in the loss.
   coded_rows const rows = testing::drawn_codes(t, 12, 2);
-  train::detail::tree_loss loss{Eigen::MatrixXd::Zero(12, t.tree.shape.outputs),
-                                Eigen::VectorXd::LinSpaced(12, 0.01, 0.2), 0.01};
-  for (Eigen::Index r = 0; r < 12; r += 2) loss.wanted(r, r % loss.wanted.cols()) = 1;
-  auto const vectors = train::contract(state, train::feature_vectors(state, rows));
+  train::team threads;
+  train::detail::tree_batch batch{{}, 0.01, threads};
+  for (double const top : {0.15, 0.05}) {
+    train::detail::tree_loss loss{Eigen::MatrixXd::Zero(12, t.tree.shape.outputs),
+                                  Eigen::VectorXd::LinSpaced(12, 0.005, top)};
+    for (Eigen::Index r = 0; r < 12; r += 2) loss.wanted(r, r % loss.wanted.cols()) = 1;
+    batch.blocks.push_back({train::contract(state, train::feature_vectors(state, rows)), loss});
+  }
+  auto const& vectors = batch.blocks[0].vectors;
+  Eigen::VectorXd const shares = batch.blocks[0].loss.shares + batch.blocks[1].loss.shares;
 
   std::vector<train::detail::environment> above(state.nodes.size());
   for (std::size_t n = state.nodes.size(); n-- > 0;) {
@@ -30,18 +37,19 @@ TEST_CASE("every node's gradient equals finite differences of the whole tree's l
     auto const whole_loss = [&](Eigen::Index entry, double change) {
       train::tree_state moved = state;
       moved.tensors[n](entry) += change;
-      Eigen::MatrixXd const misses = train::amplitudes(moved, rows).cwiseAbs2() - loss.wanted;
-      return loss.shares.dot(misses.rowwise().squaredNorm()) / 2 +
-             loss.ridge * moved.tensors[n].squaredNorm();
+      Eigen::MatrixXd const misses =
+          train::amplitudes(moved, rows).cwiseAbs2() - batch.blocks[0].loss.wanted;
+      return shares.dot(misses.rowwise().squaredNorm()) / 2 +
+             batch.ridge * moved.tensors[n].squaredNorm();
     };
-    train::detail::node_problem const problem(vectors[state.nodes[n].left],
-                                              vectors[state.nodes[n].right], above[n], loss);
+    for (auto& block : batch.blocks) block.path = {above[n]};
+    train::detail::node_problem const problem(state.nodes[n], batch);
     auto const start = problem.at(state.tensors[n]);
     CHECK(start.loss == Approx(whole_loss(0, 0)));
-    Eigen::MatrixXd const gradient = problem.gradient(start);
+    Eigen::MatrixXd const& gradient = start.gradient;
     for (Eigen::Index i = 0; i < gradient.size(); ++i)
       CHECK(gradient(i) ==
             Approx((whole_loss(i, 1e-6) - whole_loss(i, -1e-6)) / 2e-6).margin(1e-7));
-    CHECK(problem.gradient(problem.improve(start.tensor, 100)).norm() < 1e-3 * gradient.norm());
+    CHECK(problem.improve(start.tensor, 100).gradient.norm() < 1e-3 * gradient.norm());
   }
 }

@@ -62,6 +62,9 @@ class committee {
   /// Whether a tile is work enough to hand to another thread.
   bool is_worth_a_thread() const { return parameter_count() >= 2500; }
 
+  /// Where each thread has a tile, sharing members too would only move them between caches.
+  void keep_members_together() { shares_members_ = false; }
+
   template <activation_value Value>
   committee_workspace<Value> make_workspace() const {
     committee_workspace<Value> work{.scores = std::vector<tile<float>>(outputs_),
@@ -154,7 +157,7 @@ class committee {
   }
 
   void each_member(auto const& body) const {
-    if (members_.size() > 1 && is_worth_a_thread())
+    if (shares_members_ && members_.size() > 1 && is_worth_a_thread())
       tbb::parallel_for(std::size_t{0}, members_.size(), body);
     else
       for (std::size_t m = 0; m < members_.size(); ++m) body(m);
@@ -163,6 +166,7 @@ class committee {
   std::size_t outputs_;
   bool is_weighted_;
   float levels_;
+  bool shares_members_ = true;
   std::vector<stack> members_;
   /// They are zero between passes, so all members on a thread share them, which keeps a large
   /// ensemble in the cache.

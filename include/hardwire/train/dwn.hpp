@@ -5,7 +5,7 @@
 #include <hardwire/model/recipe.hpp>
 #include <hardwire/train/dwn_learner.hpp>
 #include <hardwire/train/epochs.hpp>
-#include <hardwire/train/members.hpp>
+#include <hardwire/train/job.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -67,7 +67,7 @@ class dwn_trials {
              std::uint64_t steps)
       : job_(job),
         rows_(rows),
-        validation_(without_weights(job.rows.validation)),
+        validation_(without_weights(job.rows.validation), rows.thresholds()),
         steps_(std::min(steps, max_steps)),
         best_(start) {}
 
@@ -111,7 +111,7 @@ class dwn_trials {
 
   training_job const& job_;
   plane_blocks const& rows_;
-  coded_rows validation_;
+  plane_rows_in_order validation_;
   std::uint64_t steps_;
   recipe best_;
   std::vector<double> losses_;
@@ -152,15 +152,13 @@ inline trained_network train_dwn(training_job const& job) {
   }
 
   dwn_learner student(job.shape, rows, how, job.random.fork(1));
-  epoch_loop loop(student, training.rows(), job.rows.validation, how, job.random.fork(2),
-                  [](generator /*random*/) { return row_list{}; });
-  loop.choose_from(static_cast<std::uint32_t>(
-      std::ceil(dwn_step::redrawing_ends * static_cast<float>(how.epochs))));
-  if (!job.resume_from.empty()) loop.resume(job.resume_from);
-  curves history = loop.run(job.tell);
+  curves history = run_epochs(
+      student, job, how, [](generator /*random*/) { return row_list{}; },
+      static_cast<std::uint32_t>(
+          std::ceil(dwn_step::redrawing_ends * static_cast<float>(how.epochs))));
   return {.weights = student.weights(),
           .curves = std::move(history),
-          .test_scores = student.scores(job.rows.test),
+          .test_scores = student.scores(student.prepare(job.rows.test)),
           .tuned = how};
 }
 

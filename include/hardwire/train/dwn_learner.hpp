@@ -2,15 +2,14 @@
 
 #include <hardwire/circuit/random.hpp>
 #include <hardwire/data/accuracy.hpp>
-#include <hardwire/data/split.hpp>
 #include <hardwire/model/recipe.hpp>
 #include <hardwire/model/topology.hpp>
 #include <hardwire/train/dwn_batch.hpp>
 #include <hardwire/train/dwn_state.hpp>
 #include <hardwire/train/dwn_update.hpp>
-#include <hardwire/train/learner.hpp>
-
-#include <tbb/parallel_for.h>
+#include <hardwire/train/estimate.hpp>
+#include <hardwire/train/prefetch.hpp>
+#include <hardwire/train/team.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -38,7 +37,8 @@ class dwn_learner {
         updaters_(net_.wired.size() < 200    ? 1
                   : net_.wired.size() < 2000 ? 2
                                              : 4,
-                  dwn_updater(net_, batches_.size())) {
+                  dwn_updater(net_, batches_.size())),
+        team_(updaters_.size() > 1 ? std::max(updaters_.size(), batches_.size()) : 1) {
     for (std::uint32_t c = 0; c < t.dwn.classes; ++c)
       voted_.insert(voted_.end(), t.dwn.group_size(c), c);
   }
@@ -58,28 +58,30 @@ class dwn_learner {
     dwn_step const now{number,
                        static_cast<float>(static_cast<double>(number) / static_cast<double>(steps)),
                        rate, adam_step(number, rate), random_.fork(2).fork(number)};
-    each(batches_.size(), [&](std::size_t i) {
+    team_.each(batches_.size(), [&](std::size_t i) {
       batches_[i].gather(net_, gain_, random_.fork(3).fork(number).fork(i),
                          [this](plane* inputs, generator& random) { return load(inputs, random); });
     });
     for (std::size_t l = net_.layers().size(); l-- > 0;)
-      each(updaters_.size(), [&](std::size_t share) { update(net_.layers()[l], share, now); });
+      team_.each(updaters_.size(),
+                 [&](std::size_t share) { update(net_.layers()[l], share, now); });
     prune(now, steps);
     float loss = 0;
     for (dwn_batch const& batch : batches_) loss += batch.loss();
     return loss / static_cast<float>(batches_.size());
   }
 
+  plane_rows_in_order prepare(coded_rows const& rows) const { return {rows, rows_.thresholds()}; }
+
   /// Row-major, and equal to the circuit's.
-  std::vector<float> scores(coded_rows const& rows) {
+  std::vector<float> scores(plane_rows_in_order const& rows) {
     refresh();
-    plane_blocks const blocks(rows, in_order(rows.rows()), rows_.thresholds());
     std::size_t const classes = net_.spec().classes;
     std::vector<float> all(rows.rows() * classes);
     dwn_pass pass(net_);
     for (std::size_t row = 0; row < rows.rows(); ++row) {
       if (row % plane_rows == 0) {
-        std::ranges::copy(blocks.block(row / plane_rows), pass.wires.begin());
+        std::ranges::copy(rows.blocks.block(row / plane_rows), pass.wires.begin());
         pass.run(net_);
       }
       for (std::size_t c = 0; c < classes; ++c)
@@ -89,10 +91,8 @@ class dwn_learner {
     return all;
   }
 
-  estimate validate(coded_rows const& rows) {
-    double const right =
-        count_matches(decide(scores(rows), net_.spec().classes), rows.labels).accuracy();
-    return {right, std::sqrt(right * (1 - right) / static_cast<double>(rows.rows()))};
+  estimate validate(plane_rows_in_order const& rows) {
+    return estimate_accuracy(decide(scores(rows), net_.spec().classes), rows.labels);
   }
 
   owned_weights weights() {
@@ -107,13 +107,6 @@ class dwn_learner {
     if (std::exchange(is_stale_, false)) net_.rewire();
   }
 
-  void each(std::size_t count, auto const& body) const {
-    if (updaters_.size() > 1)
-      tbb::parallel_for(std::size_t{0}, count, body, tbb::static_partitioner{});
-    else
-      for (std::size_t i = 0; i < count; ++i) body(i);
-  }
-
   tile<std::uint16_t> const* load(plane* inputs, generator& random) const {
     std::uint32_t const block = random.below(rows_.blocks());
     if (how_.image_width != 0 && how_.warps && random.unit() < warped_share)
@@ -124,19 +117,33 @@ class dwn_learner {
     return rows_.labels(block);
   }
 
+  /// In order, since the layer's tables will read them at random.
+  void fetch_bits(dwn_state::layer const& l) const {
+    std::size_t const first = l.first == 0 ? 0 : net_.inputs() + (&l)[-1].first;
+    for (dwn_batch const& batch : batches_)
+      fetch(batch.bits(first), (net_.inputs() + l.first - first) * dwn_batch::words);
+  }
+
   void update(dwn_state::layer const& l, std::size_t share, dwn_step const& now) {
     dwn_updater& updater = updaters_[share];
     auto const start = [&](std::size_t i) {
       return l.first + (l.end - l.first) * i / updaters_.size();
     };
+    if (l.first != 0) updater.forget((&l)[-1]);
+    if (team_.size() > 1) fetch_bits(l);
     for (std::size_t table = start(share); table < start(share + 1); ++table) {
+      bool const is_last = &l == &net_.layers().back();
+      if (!is_last && team_.size() > 1 && table + 1 < l.end)
+        for (dwn_updater const& other : updaters_)
+          prefetch(other.passed_back(table + 1).data(), other.passed_back(table + 1).size());
       if (net_.is_pruned(table)) continue;
-      if (&l == &net_.layers().back()) {
+      if (is_last) {
         for (std::size_t t = 0; t < batches_.size(); ++t)
           updater.gradient()[t] = batches_[t].gradient(voted_[table - l.first]);
       } else {
         std::ranges::fill(updater.gradient(), tile<float>{});
-        for (dwn_updater& other : updaters_) updater.collect(other, table);
+        for (dwn_updater const& other : updaters_)
+          updater.add_to_gradient(other.passed_back(table));
       }
       updater.update(net_, l, table, batches_, how_, now);
     }
@@ -163,6 +170,7 @@ class dwn_learner {
   std::vector<dwn_updater> updaters_;
   std::vector<std::uint32_t> voted_;  ///< For each table of the last layer, its class.
   bool is_stale_ = false;
+  team team_;
 };
 
 }  // namespace hardwire::train

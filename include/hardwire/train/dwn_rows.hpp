@@ -2,6 +2,8 @@
 
 #include <hardwire/circuit/random.hpp>
 #include <hardwire/data/coded_rows.hpp>
+#include <hardwire/data/split.hpp>
+#include <hardwire/train/team.hpp>
 #include <hardwire/train/tile.hpp>
 
 #include <algorithm>
@@ -52,24 +54,7 @@ class plane_blocks {
         blocks_((order.size() + plane_rows - 1) / plane_rows),
         planes_(blocks_ * wires_),
         labels_(blocks_ * plane_rows / tile_rows) {
-    // First a bit at each row's own code, then each threshold gathers the codes that reach it.
-    std::vector<std::uint64_t> at_code(wires_ + rows.inputs);
-    for (std::size_t first = 0; first < blocks_ * plane_rows; first += 64) {
-      std::ranges::fill(at_code, 0);
-      for (std::size_t r = first; r < first + 64; ++r) {
-        std::uint32_t const row = order[r % order.size()];
-        labels_[r / tile_rows].rows[r % tile_rows] = static_cast<std::uint16_t>(rows.labels[row]);
-        for (std::size_t at = 0; std::uint16_t const code : rows.row(row)) {
-          at_code[at + code] |= std::uint64_t{1} << r % 64;
-          at += thresholds + 1;
-        }
-      }
-      plane* const block = &planes_[first / plane_rows * wires_];
-      for (std::size_t f = 0; f < rows.inputs; ++f)
-        for (std::uint64_t reached = 0, t = thresholds; t-- > 0;)
-          block[f * thresholds + t].words[first % plane_rows / 64] = reached |=
-              at_code[f * (thresholds + 1) + t + 1];
-    }
+    team().each(blocks_, [&](std::size_t index) { turn_block(rows, order, index); });
   }
 
   std::uint32_t thresholds() const { return thresholds_; }
@@ -97,11 +82,44 @@ class plane_blocks {
   }
 
  private:
+  /// First a bit at each row's own code, then each threshold gathers the codes that reach it.
+  void turn_block(coded_rows const& rows, std::span<std::uint32_t const> order, std::size_t index) {
+    std::uint32_t const thresholds = thresholds_;
+    std::vector<std::uint64_t> at_code(wires_ + rows.inputs);
+    plane* const block = &planes_[index * wires_];
+    for (std::size_t first = index * plane_rows; first < (index + 1) * plane_rows; first += 64) {
+      std::ranges::fill(at_code, 0);
+      for (std::size_t r = first; r < first + 64; ++r) {
+        std::uint32_t const row = order[r % order.size()];
+        labels_[r / tile_rows].rows[r % tile_rows] = static_cast<std::uint16_t>(rows.labels[row]);
+        for (std::size_t at = 0; std::uint16_t const code : rows.row(row)) {
+          at_code[at + code] |= std::uint64_t{1} << r % 64;
+          at += thresholds + 1;
+        }
+      }
+      for (std::size_t f = 0; f < rows.inputs; ++f)
+        for (std::uint64_t reached = 0, t = thresholds; t-- > 0;)
+          block[f * thresholds + t].words[first % plane_rows / 64] = reached |=
+              at_code[f * (thresholds + 1) + t + 1];
+    }
+  }
+
   std::uint32_t thresholds_;
   std::size_t wires_;
   std::size_t blocks_;
   std::vector<plane> planes_;
   std::vector<tile<std::uint16_t>> labels_;
+};
+
+/// Rows to be scored, turned once however often that is done.
+struct plane_rows_in_order {
+  plane_blocks blocks;
+  std::vector<std::uint32_t> labels;
+
+  plane_rows_in_order(coded_rows const& rows, std::uint32_t thresholds)
+      : blocks(rows, in_order(rows.rows()), thresholds), labels(rows.labels) {}
+
+  std::size_t rows() const { return labels.size(); }
 };
 
 /// Copies a block of images, all shifted, turned, stretched and slanted alike by a little. Each

@@ -75,6 +75,7 @@ class dwn_state {
     mean.resize(count * table_entries);
     mean_square = mean;
     wired.resize(count);
+    is_pruned_.resize(count);
     for (layer const& l : layers_) initialise(l, random);
     rewire();
   }
@@ -87,9 +88,7 @@ class dwn_state {
   float* entries(std::size_t table) { return &parameters[table * stride()]; }
   /// How much the loss depends on a table. Below 0 once it is pruned.
   float& use(std::size_t table) { return entries(table)[table_entries]; }
-  bool is_pruned(std::size_t table) const {
-    return parameters[table * stride() + table_entries] < 0;
-  }
+  bool is_pruned(std::size_t table) const { return is_pruned_[table] != 0; }
   pin_choice choice(std::size_t table, std::size_t pin) {
     float* const own = entries(table) + table_entries + 1 + pin * (2 * candidates_ + 1);
     return {{own, candidates_}, {own + candidates_, candidates_}, own[2 * candidates_]};
@@ -112,7 +111,10 @@ class dwn_state {
 
   void rewire() {
     for (layer const& l : layers_)
-      for (std::size_t table = l.first; table < l.end; ++table) rewire(l, table);
+      for (std::size_t table = l.first; table < l.end; ++table) {
+        is_pruned_[table] = use(table) < 0 ? 1 : 0;
+        rewire(l, table);
+      }
   }
 
   /// Gives the worse half of a pin's candidates new wires. Half of those for an input lie near the
@@ -144,7 +146,10 @@ class dwn_state {
       if (alive.size() <= kept) continue;
       std::ranges::sort(alive, std::greater{},
                         [this](std::uint32_t table) { return std::pair(use(table), table); });
-      for (std::uint32_t const table : std::span(alive).subspan(kept)) use(table) = -1;
+      for (std::uint32_t const table : std::span(alive).subspan(kept)) {
+        use(table) = -1;
+        is_pruned_[table] = 1;
+      }
       replace_pruned((&l)[1], random);
     }
   }
@@ -242,6 +247,8 @@ class dwn_state {
   std::size_t candidates_;
   std::vector<std::uint32_t> lively_;
   std::vector<layer> layers_;
+  /// Follows from `use`, whose cache lines belong to the thread that updates the table.
+  std::vector<std::uint8_t> is_pruned_;
 };
 
 }  // namespace hardwire::train

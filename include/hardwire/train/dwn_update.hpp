@@ -6,6 +6,7 @@
 #include <hardwire/train/dwn_state.hpp>
 #include <hardwire/train/dwn_tables.hpp>
 #include <hardwire/train/optimiser.hpp>
+#include <hardwire/train/prefetch.hpp>
 
 #include <algorithm>
 #include <bit>
@@ -13,6 +14,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <utility>
 #include <vector>
 
 namespace hardwire::train {
@@ -42,24 +44,30 @@ class dwn_updater {
         addresses_(tiles),
         of_pin_(tiles),
         own_(tiles),
-        passed_back_(net.layers().back().first * tiles) {}
+        passed_back_(net.layers().back().first * tiles),
+        has_passed_(net.layers().back().first) {}
 
   /// The gradient by the output of the table to be updated next, a tile for each batch.
   std::span<tile<float>> gradient() { return own_; }
 
-  /// Adds to that what `other` passed back to a table, and clears it there.
-  void collect(dwn_updater& other, std::size_t table) {
-    for (std::size_t t = 0; t < tiles_; ++t)
-      for (std::size_t row = 0; row < tile_rows; row += simd::lanes()) {
-        tile<float>& from = other.passed_back_[table * tiles_ + t];
-        simd::store(hn::Add(simd::load(own_[t], row), simd::load(from, row)), own_[t], row);
-        simd::store(simd::all(0), from, row);
-      }
+  /// Before it takes its tables of the layer after this one.
+  void forget(dwn_state::layer const& l) {
+    std::fill(has_passed_.begin() + l.first, has_passed_.begin() + l.end, 0);
   }
+
+  /// What it passed back to a table: a tile for each batch, or none.
+  std::span<tile<float> const> passed_back(std::size_t table) const {
+    return {&passed_back_[table * tiles_], has_passed_[table] != 0 ? tiles_ : 0};
+  }
+
+  void add_to_gradient(std::span<tile<float> const> part) { add(part, own_.data()); }
 
   void update(dwn_state& net, dwn_state::layer const& l, std::size_t table,
               std::span<dwn_batch const> batches, recipe const& how, dwn_step const& step) {
     wired_table const wired = net.wired[table];
+    for (std::uint32_t p = 0; l.first != 0 && p < l.shape.fan_in; ++p)
+      if (std::size_t const source = wired.pins[p] - net.inputs(); has_passed_[source] == 0)
+        prefetch<intent::write>(&passed_back_[source * tiles_], tiles_);
     find_addresses(wired, batches);
     pin_slopes const slopes(net.entries(table), l.shape.fan_in, how.smoothing);
     bool const is_wiring = l.shape.learns_wiring && step.done < dwn_step::wiring_ends;
@@ -105,12 +113,19 @@ class dwn_updater {
                     of_pin_[t], row);
   }
 
+  static void add(std::span<tile<float> const> from, tile<float>* to) {
+    for (std::size_t t = 0; t < from.size(); ++t)
+      for (std::size_t row = 0; row < tile_rows; row += simd::lanes())
+        simd::store(hn::Add(simd::load(to[t], row), simd::load(from[t], row)), to[t], row);
+  }
+
+  /// The first to reach a table overwrites, so that no thread has to clear another's lines.
   void pass_back(std::size_t table) {
+    if (std::exchange(has_passed_[table], 1) != 0)
+      return add(of_pin_, &passed_back_[table * tiles_]);
     for (std::size_t t = 0; t < tiles_; ++t)
-      for (std::size_t row = 0; row < tile_rows; row += simd::lanes()) {
-        tile<float>& sum = passed_back_[table * tiles_ + t];
-        simd::store(hn::Add(simd::load(sum, row), simd::load(of_pin_[t], row)), sum, row);
-      }
+      for (std::size_t row = 0; row < tile_rows; row += simd::lanes())
+        simd::store(simd::load(of_pin_[t], row), passed_back_[table * tiles_ + t], row);
   }
 
   /// To first order, a pin on another wire changes the loss by its gradient over that wire's set
@@ -197,6 +212,7 @@ class dwn_updater {
   std::vector<tile<float>> of_pin_;
   std::vector<tile<float>> own_;
   std::vector<tile<float>> passed_back_;
+  std::vector<std::uint8_t> has_passed_;  ///< To each table, in this step.
 };
 
 }  // namespace hardwire::train

@@ -4,9 +4,10 @@
 #include <hardwire/circuit/random.hpp>
 #include <hardwire/data/coded_rows.hpp>
 #include <hardwire/data/row_weights.hpp>
+#include <hardwire/data/split.hpp>
 #include <hardwire/model/recipe.hpp>
 #include <hardwire/train/checkpoint.hpp>
-#include <hardwire/train/learner.hpp>
+#include <hardwire/train/estimate.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -78,13 +79,21 @@ inline std::uint32_t epochs_for(recipe const& how, std::size_t rows) {
       std::clamp<std::size_t>(std::size_t{20'000} * how.batch / rows, 10, 500));
 }
 
+/// Rows as a student validates on them: as they are, unless it has a form of its own to `prepare`.
+auto validation_rows(auto const& student, coded_rows rows) {
+  if constexpr (requires { student.prepare(rows); })
+    return student.prepare(rows);
+  else
+    return rows;
+}
+
 /// A model in training. Its state has the vector `parameters`, and for Adam `mean` and
 /// `mean_square`.
 template <class T>
 concept student_type = requires(T student, std::vector<std::uint32_t> order, coded_rows rows) {
   student.state().parameters;
   { student.step(order, 0, 0, 1) } -> std::same_as<float>;
-  { student.validate(rows) } -> std::same_as<estimate>;
+  { student.validate(validation_rows(student, rows)) } -> std::same_as<estimate>;
   { student.classifies() } -> std::same_as<bool>;
 };
 
@@ -97,7 +106,7 @@ class epoch_loop {
              recipe const& how, generator random, row_sampler sample = {})
       : student_(student),
         sample_(std::move(sample)),
-        validation_(without_weights(validation)),
+        validation_(validation_rows(student, without_weights(validation))),
         error_factor_(std::sqrt(design_effect(validation.weights))),
         random_(random),
         rows_(training_rows),
@@ -105,23 +114,10 @@ class epoch_loop {
         epochs_(epochs_for(how, training_rows)),
         best_(student.state().parameters) {}
 
-  /// No epoch before this one is chosen.
-  void choose_from(std::uint32_t epoch) { first_choice_ = epoch; }
-
-  void resume(checkpoint const& saved) {
-    std::vector<std::uint32_t> position(1);
-    detail::restore(saved, "epoch", position);
-    if (position[0] > epochs_ || !is_reviewed(position[0]))
-      throw error("the checkpoint's epoch is not one of this recipe's");
-    while (epoch_ < position[0])
-      if (is_reviewed(++epoch_)) curves_.epoch.push_back(epoch_);
-    curves_.loss.resize(curves_.epoch.size());
-    if (validation_.rows() > 0) validations().resize(curves_.epoch.size());
-    each_array([&](char const* name, auto& values) { detail::restore(saved, name, values); });
-    resumed_ = static_cast<double>(epoch_) / epochs_;
-  }
-
-  curves run(callbacks const& tell) {
+  /// Goes on from `saved`, unless that is empty. No epoch before `first_choice` is chosen.
+  curves run(checkpoint const& saved, callbacks const& tell, std::uint32_t first_choice = 0) {
+    first_choice_ = first_choice;
+    if (!saved.empty()) resume(saved);
     if (epoch_ > 0) report(tell, epoch_, epoch_, curves_.loss.back());
     while (epoch_ < epochs_) {
       float const loss = run_epoch(tell);
@@ -137,6 +133,19 @@ class epoch_loop {
   }
 
  private:
+  void resume(checkpoint const& saved) {
+    std::vector<std::uint32_t> position(1);
+    detail::restore(saved, "epoch", position);
+    if (position[0] > epochs_ || !is_reviewed(position[0]))
+      throw error("the checkpoint's epoch is not one of this recipe's");
+    while (epoch_ < position[0])
+      if (is_reviewed(++epoch_)) curves_.epoch.push_back(epoch_);
+    curves_.loss.resize(curves_.epoch.size());
+    if (validation_.rows() > 0) validations().resize(curves_.epoch.size());
+    each_array([&](char const* name, auto& values) { detail::restore(saved, name, values); });
+    resumed_ = static_cast<double>(epoch_) / epochs_;
+  }
+
   bool is_reviewed(std::uint32_t epoch) const {
     return (epochs_ - epoch) % ((epochs_ + 49) / 50) == 0;
   }
@@ -218,7 +227,7 @@ class epoch_loop {
 
   Student& student_;
   row_sampler sample_;
-  coded_rows validation_;
+  decltype(validation_rows(std::declval<Student&>(), {})) validation_;
   double error_factor_;  ///< Rows that are repeated for their weight are no further evidence.
   generator random_;
   std::size_t rows_;

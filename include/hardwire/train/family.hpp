@@ -14,7 +14,9 @@
 #include <hardwire/train/tree_fit.hpp>
 #include <hardwire/train/weightless.hpp>
 
-// How each family fits its encoder, and then its network to the coded rows.
+#include <optional>
+
+// How each family fits the encoder that it trains with, and then its network to the coded rows.
 namespace hardwire::train::detail {
 
 using hardwire::detail::dwn_family;
@@ -23,6 +25,11 @@ using hardwire::detail::neuron_family;
 using hardwire::detail::tree_family;
 using hardwire::detail::weightless_family;
 using hardwire::detail::with_family;
+
+/// The encoder that the circuit reads, where that is not the one that the family trains with.
+std::optional<owned_encoder> circuit_encoder(auto /*family*/, owned_encoder const& /*training*/) {
+  return {};
+}
 
 inline owned_encoder encoder_for(neuron_family family, recipe const& /*how*/,
                                  subset const& training) {
@@ -66,9 +73,13 @@ inline owned_encoder encoder_for(dwn_family family, recipe const& how, subset co
 }
 
 /// It trains on a code a feature, in a small part of the memory that the circuit's inputs take.
-inline trained_network train_family(dwn_family family, training_job const& job,
-                                    saved_model& model) {
-  model.encoder = bit_by_bit(model.encoder, family.t.dwn.thresholds);
+inline std::optional<owned_encoder> circuit_encoder(dwn_family family,
+                                                    owned_encoder const& training) {
+  return bit_by_bit(training, family.t.dwn.thresholds);
+}
+
+inline trained_network train_family(dwn_family /*family*/, training_job const& job,
+                                    saved_model& /*model*/) {
   return train_dwn(job);
 }
 

@@ -5,12 +5,14 @@
 #include <hardwire/data/split.hpp>
 #include <hardwire/train/boosting.hpp>
 #include <hardwire/train/filter_bank.hpp>
+#include <hardwire/train/team.hpp>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
-#include <numeric>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -50,7 +52,18 @@ class filter_wiring_search {
   using addresses = std::vector<std::uint32_t>;
 
   static constexpr std::size_t max_rows = 32'768;
-  static constexpr int trials = 64;
+  static constexpr std::size_t trials = 64;
+
+  struct change {
+    std::size_t pin = 0;
+    std::uint32_t bit = 0;
+  };
+
+  struct trial {
+    addresses at;
+    std::vector<float> sums;
+    float worth = 0;
+  };
 
   void toggle(addresses& at, std::uint32_t bit, std::uint32_t constant) const {
     std::uint8_t const* const codes = &columns_[bit / bank_.thresholds() * rows_];
@@ -58,14 +71,22 @@ class filter_wiring_search {
     for (std::size_t r = 0; r < rows_; ++r) at[r] ^= codes[r] > step ? constant : 0;
   }
 
+  void each_row(auto const& body) {
+    constexpr std::size_t block = 2048;
+    team_.each((rows_ + block - 1) / block, [&](std::size_t index) {
+      for (std::size_t r = index * block; r < std::min(rows_, (index + 1) * block); ++r) body(r);
+    });
+  }
+
   void add_table(std::vector<float> const& table, addresses const& at, float sign) {
-    for (std::size_t r = 0; r < rows_; ++r)
+    each_row([&](std::size_t r) {
       for (std::size_t c = 0; c < classes_; ++c)
         logits_[r * classes_ + c] += sign * table[at[r] * classes_ + c];
+    });
   }
 
   void find_residuals() {
-    for (std::size_t r = 0; r < rows_; ++r) {
+    each_row([&](std::size_t r) {
       float const* const logits = &logits_[r * classes_];
       float* const own = &residuals_[r * classes_];
       float const best = *std::max_element(logits, logits + classes_);
@@ -73,7 +94,7 @@ class filter_wiring_search {
       for (std::size_t c = 0; c < classes_; ++c) total += own[c] = std::exp(logits[c] - best);
       for (std::size_t c = 0; c < classes_; ++c)
         own[c] = (c == labels_[r] ? 1.0F : 0.0F) - own[c] / total;
-    }
+    });
   }
 
   /// Sums the residuals by entry, and returns how far a step on each would lower the loss.
@@ -96,17 +117,26 @@ class filter_wiring_search {
     find_residuals();
 
     float best = worth(at, table);
-    addresses changed;
-    for (int trial = 0; trial < trials; ++trial) {
-      std::size_t const pin = random_.below(f.inputs);
-      std::uint32_t const bit = random_.below(bits_);
-      changed = at;
-      toggle(changed, bank_.source(f, pin), bank_.first_constant(f, pin));
-      toggle(changed, bit, bank_.first_constant(f, pin));
-      if (float const found = worth(changed, table); found > best) {
-        best = found;
-        std::swap(at, changed);
+    std::array<change, trials> changes;
+    for (change& c : changes) c = {random_.below(f.inputs), random_.below(bits_)};
+    // Few changes are kept, so several are tried at once. Those after a kept one are tried again.
+    std::vector<trial> tried(team_.size(), {{}, table});
+    for (std::size_t next = 0; next < trials;) {
+      std::size_t const count = std::min(tried.size(), trials - next);
+      team_.each(count, [&](std::size_t i) {
+        auto const [pin, bit] = changes[next + i];
+        tried[i].at = at;
+        toggle(tried[i].at, bank_.source(f, pin), bank_.first_constant(f, pin));
+        toggle(tried[i].at, bit, bank_.first_constant(f, pin));
+        tried[i].worth = worth(tried[i].at, tried[i].sums);
+      });
+      for (trial& t : std::span(tried).first(count)) {
+        auto const [pin, bit] = changes[next++];
+        if (t.worth <= best) continue;
+        best = t.worth;
+        std::swap(at, t.at);
         bank_.rewire(f, pin, bit);
+        break;
       }
     }
 
@@ -127,6 +157,7 @@ class filter_wiring_search {
   std::vector<float> logits_;
   std::vector<float> residuals_;
   std::vector<std::vector<float>> tables_;
+  team team_{8};
 };
 
 }  // namespace hardwire::train

@@ -199,7 +199,9 @@ inline fitted fit_rows(topology const& t, subset const& given, subset const& tes
   model.arrays["parameters"] = flat_array(result.weights.parameters);
   model.training =
       describe(t, params, trained.tuned.value_or(params.recipe), rows.split(), result.curves);
-  if (coded.test.inputs != model.encoder.inputs.size()) {
+  if (auto other =
+          with_family(t, [&](auto family) { return circuit_encoder(family, model.encoder); })) {
+    model.encoder = std::move(*other);
     coded.test = encode_part(t, model, test);
     if (params.false_positive_rate) {
       coded.validation = encode_part(t, model, rows.validation());

@@ -7,20 +7,19 @@
 #include <hardwire/model/topology.hpp>
 #include <hardwire/train/batch.hpp>
 #include <hardwire/train/epochs.hpp>
+#include <hardwire/train/estimate.hpp>
+#include <hardwire/train/job.hpp>
 #include <hardwire/train/kanele_layer.hpp>
 #include <hardwire/train/kanele_pruning.hpp>
-#include <hardwire/train/members.hpp>
 #include <hardwire/train/optimiser.hpp>
 #include <hardwire/train/pruned_run.hpp>
 #include <hardwire/train/softmax_head.hpp>
-
-#include <tbb/parallel_for.h>
+#include <hardwire/train/team.hpp>
 
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
-#include <functional>
 #include <span>
 #include <utility>
 #include <vector>
@@ -41,18 +40,25 @@ class kanele_learner {
         head_{t.outputs(), static_cast<float>(1U << t.layers.back().bits)},
         optimiser_(layers_.back().end() + softmax_head::parameter_count()),
         gradient_(optimiser_.parameters),
-        passes_(how.batch / tile_rows, pass{input_tiles(t.features)}) {
+        passes_(how.batch / tile_rows, pass{input_tiles(t.features)}),
+        team_(lookups() >> 16) {
     for (std::size_t l = 0; l < layers_.size(); ++l) {
       layers_[l].initialise(parameters(), optimiser_.decays.data(), random.fork(0).fork(l));
       for (pass& p : passes_) p.layers.push_back(layers_[l].make_pass());
-      for (std::size_t input = 0; input < t.layers[l].inputs; ++input) fans_.emplace_back(l, input);
-      lookups_ += t.layers[l].inputs * layers_[l].pitch() * how.batch;
+      std::size_t const inputs = t.layers[l].inputs;
+      std::size_t const together = std::max<std::size_t>(1, 32 / layers_[l].pitch());
+      for (std::size_t input = 0; input < inputs; input += together)
+        fans_.push_back({l, input, std::min(input + together, inputs)});
     }
     softmax_head::initialise(parameters() + layers_.back().end());
   }
 
-  /// All that changes in training, with which edges are kept.
-  adamw& state() { return optimiser_; }
+  /// All that changes in training, with which edges are kept. The caller may overwrite it until the
+  /// next call of another kind.
+  adamw& state() {
+    is_stale_ = true;
+    return optimiser_;
+  }
   static bool classifies() { return true; }
 
   /// Step `number` of `steps`, on a batch of rows from `order[first]`. Returns their mean loss.
@@ -61,16 +67,30 @@ class kanele_learner {
     std::uint64_t const rounds = rounds_before(number + 1, steps);
     if (recipe_.pruned > 0 && rounds != rounds_before(number, steps)) prune(order, first, rounds);
     tabulate();
-    each(passes_.size(), [&](std::size_t i) {
+    team_.each(passes_.size(), [&](std::size_t i) {
       passes_[i].inputs.load(training_, order, first + i * tile_rows);
+      if (team_.size() > 1)
+        for (edge_layer const& layer : layers_) layer.fetch_tables();
       passes_[i].inputs.add_noise(recipe_.input_noise, random_.fork(1).fork(number).fork(i));
       forward(passes_[i]);
       backward(passes_[i]);
     });
-    each(fans_.size(), [&](std::size_t i) {
-      auto const [l, input] = fans_[i];
-      for (pass const& p : passes_) layers_[l].collect(input, p.inputs_of(l)[input], p.layers[l]);
-      layers_[l].spend(parameters(), input, gradient_.data());
+    float const rate = recipe_.learning_rate * cosine_schedule(number, steps);
+    adam_step const moved(number, rate);
+    auto const move = [&](std::size_t begin, std::size_t end) {
+      optimiser_.step_part(edge_layer::eight{}, begin, end, {&gradient_, 1}, moved,
+                           rate * recipe_.weight_decay);
+    };
+    // An edge goes from its gradient to its next table on one thread.
+    team_.each(fans_.size(), [&](std::size_t i) {
+      auto const [l, begin, end] = fans_[i];
+      edge_layer& layer = layers_[l];
+      for (std::size_t input = begin; input < end; ++input) {
+        for (pass const& p : passes_) layer.collect(input, p.inputs_of(l)[input], p.layers[l]);
+        layer.spend(parameters(), input, gradient_.data());
+      }
+      move(begin == 0 ? layer.bias(0) : layer.kept(begin), layer.kept(end));
+      for (std::size_t input = begin; input < end; ++input) layer.tabulate(parameters(), input);
     });
     float loss = 0;
     float& of_gain = gradient_[layers_.back().end()];
@@ -79,30 +99,32 @@ class kanele_learner {
       loss += p.loss;
       of_gain += p.of_gain;
     }
-    optimiser_.step({&gradient_, 1}, number, recipe_.learning_rate * cosine_schedule(number, steps),
-                    recipe_.weight_decay);
+    move(layers_.back().end(), gradient_.size());
     return loss / static_cast<float>(passes_.size());
   }
 
   /// Row-major, and the circuit's to the bit.
   std::vector<float> scores(coded_rows const& rows) {
     tabulate();
-    std::vector<float> all;
-    all.reserve(rows.rows() * head_.classes);
+    std::vector<float> all(rows.rows() * head_.classes);
     auto const order = in_order(rows.rows());
-    pass& p = passes_[0];
-    for (std::size_t first = 0; first < order.size(); first += tile_rows) {
-      p.inputs.load(rows, order, first);
-      forward(p);
-      for (std::size_t row = 0; row < std::min(tile_rows, order.size() - first); ++row)
-        for (auto const& score : p.layers.back().outputs) all.push_back(score.rows[row]);
-    }
+    std::size_t const tiles = (order.size() + tile_rows - 1) / tile_rows;
+    team_.each(passes_.size(), [&](std::size_t i) {
+      pass& p = passes_[i];
+      for (std::size_t index = i; index < tiles; index += passes_.size()) {
+        std::size_t const first = index * tile_rows;
+        p.inputs.load(rows, order, first);
+        forward(p);
+        float* next = &all[first * head_.classes];
+        for (std::size_t row = 0; row < std::min(tile_rows, order.size() - first); ++row)
+          for (auto const& score : p.layers.back().outputs) *next++ = score.rows[row];
+      }
+    });
     return all;
   }
 
   estimate validate(coded_rows const& rows) {
-    double const right = count_matches(decide(scores(rows), head_.classes), rows.labels).accuracy();
-    return {right, std::sqrt(right * (1 - right) / static_cast<double>(rows.rows()))};
+    return estimate_accuracy(decide(scores(rows), head_.classes), rows.labels);
   }
 
   owned_weights fold() {
@@ -117,6 +139,13 @@ class kanele_learner {
  private:
   static constexpr std::uint64_t pruning_rounds = 32;
   static constexpr std::size_t pruning_rows = 4096;
+
+  /// The edges that leave some inputs of one layer.
+  struct fan {
+    std::size_t layer;
+    std::size_t first;
+    std::size_t end;
+  };
 
   struct pass {
     input_tiles inputs;
@@ -144,17 +173,18 @@ class kanele_learner {
 
   float* parameters() { return optimiser_.parameters.data(); }
 
-  /// Through std::function, so that oneTBB's loop is compiled once.
-  void each(std::size_t count, std::function<void(std::size_t)> const& body) const {
-    if (lookups_ >= 1U << 19)
-      tbb::parallel_for(std::size_t{0}, count, body);
-    else
-      for (std::size_t i = 0; i < count; ++i) body(i);
+  /// In a step.
+  std::size_t lookups() const {
+    std::size_t count = 0;
+    for (edge_layer const& layer : layers_) count += layer.spec().inputs * layer.pitch();
+    return count * recipe_.batch;
   }
 
   void tabulate() {
-    each(fans_.size(),
-         [&](std::size_t i) { layers_[fans_[i].first].tabulate(parameters(), fans_[i].second); });
+    if (!std::exchange(is_stale_, false)) return;
+    for (edge_layer& layer : layers_)
+      for (std::size_t input = 0; input < layer.spec().inputs; ++input)
+        layer.tabulate(parameters(), input);
   }
 
   void forward(pass& p) {
@@ -192,6 +222,7 @@ class kanele_learner {
     }
     double const left = 1 - static_cast<double>(round) / pruning_rounds;
     pruner.prune(parameters(), recipe_.pruned * (1 - left * left * left));
+    is_stale_ = true;
   }
 
   std::uint64_t fingerprint_;
@@ -203,8 +234,9 @@ class kanele_learner {
   adamw optimiser_;
   std::vector<float> gradient_;  ///< Summed over the tiles: Adam does not see its scale.
   std::vector<pass> passes_;
-  std::vector<std::pair<std::size_t, std::size_t>> fans_;  ///< Every input of every layer.
-  std::size_t lookups_ = 0;                                ///< In a step.
+  std::vector<fan> fans_;
+  bool is_stale_ = true;  ///< Whether the tables may differ from the parameters.
+  team team_;
 };
 
 namespace detail {

@@ -4,7 +4,10 @@
 #include <hardwire/model/topology.hpp>
 #include <hardwire/model/weights.hpp>
 #include <hardwire/train/kanele_basis.hpp>
+#include <hardwire/train/prefetch.hpp>
 #include <hardwire/train/tile.hpp>
+
+#include <boost/align/aligned_allocator.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -16,10 +19,13 @@
 
 namespace hardwire::train {
 
+/// So that no vector straddles two cache lines, and no line two threads.
+using aligned_floats = std::vector<float, boost::alignment::aligned_allocator<float, 64>>;
+
 /// What one tile's pass through a layer of edges writes.
 struct edge_pass {
-  std::vector<float> sums;     ///< Row by row, before saturation.
-  std::vector<float> of_sums;  ///< Their gradients.
+  aligned_floats sums;     ///< Row by row, before saturation.
+  aligned_floats of_sums;  ///< Their gradients.
   std::vector<tile<std::uint16_t>> outputs;
   std::vector<tile<float>> of_outputs;
 };
@@ -32,6 +38,7 @@ struct edge_pass {
 class edge_layer {
  public:
   using codes = tile<std::uint16_t>;
+  using eight = hn::CappedTag<float, 8>;  ///< Every line of parameters fills whole ones.
 
   /// One basis an input, or one for all. Its parameters start at `first`.
   edge_layer(layer_spec const& spec, std::vector<edge_basis> bases, std::size_t first)
@@ -63,7 +70,7 @@ class edge_layer {
   }
 
   edge_pass make_pass() const {
-    std::vector<float> const rows(tile_rows * pitch_);
+    aligned_floats const rows(tile_rows * pitch_);
     return {rows, rows, std::vector<codes>(spec_.neurons), std::vector<tile<float>>(spec_.neurons)};
   }
 
@@ -103,6 +110,13 @@ class edge_layer {
         put(unless_saturated(value, slope), &slopes_[line(input, code) + node]);
       }
     }
+  }
+
+  /// Brings what other threads have tabulated to this one's cache, if a tile reads most of it.
+  void fetch_tables() const {
+    if (codes_ > tile_rows / 2 || entries_.size() > 1U << 16) return;
+    fetch(entries_.data(), entries_.size());
+    if (first_ != 0) fetch(slopes_.data(), slopes_.size());
   }
 
   void forward(float const* parameters, codes const* inputs, edge_pass& p) const {
@@ -221,7 +235,6 @@ class edge_layer {
   }
 
  private:
-  using eight = hn::CappedTag<float, 8>;
   using vector = hn::Vec<eight>;
 
   static HWY_INLINE std::size_t lanes() { return hn::Lanes(eight{}); }
@@ -254,10 +267,10 @@ class edge_layer {
   std::size_t pitch_;  ///< The nodes, padded to whole vectors.
   std::size_t codes_;
   std::size_t functions_;
-  float half_;                  ///< The code of a sum of zero.
-  std::vector<float> entries_;  ///< By input, code and node, as are the next two.
-  std::vector<float> slopes_;
-  std::vector<float> of_entries_;
+  float half_;              ///< The code of a sum of zero.
+  aligned_floats entries_;  ///< By input, code and node, as are the next two.
+  aligned_floats slopes_;
+  aligned_floats of_entries_;
 };
 
 }  // namespace hardwire::train

@@ -10,6 +10,7 @@
 #include <hardwire/train/batch.hpp>
 #include <hardwire/train/committee.hpp>
 #include <hardwire/train/decoder_head.hpp>
+#include <hardwire/train/estimate.hpp>
 #include <hardwire/train/learned_wiring.hpp>
 #include <hardwire/train/optimiser.hpp>
 #include <hardwire/train/softmax_head.hpp>
@@ -17,6 +18,7 @@
 
 #include <tbb/parallel_for.h>
 #include <tbb/partitioner.h>
+#include <tbb/task_arena.h>
 
 #include <algorithm>
 #include <cmath>
@@ -28,12 +30,6 @@
 #include <vector>
 
 namespace hardwire::train {
-
-/// A mean over rows.
-struct estimate {
-  double mean = 0;
-  double standard_error = 0;
-};
 
 /// A model in training: a committee, its task's loss head and an optimiser. Each tile of a batch
 /// goes forward and back on its own, so threads meet once a step and their number changes no
@@ -61,6 +57,8 @@ class learner {
                 pass{input_tiles(t.features), network_.make_workspace<std::uint16_t>(),
                      decoder_ ? decoder_->make_workspace() : decoder_workspace{}}),
         calibration_rows_(in_order(training.rows())) {
+    if (passes_.size() % static_cast<std::size_t>(tbb::this_task_arena::max_concurrency()) == 0)
+      network_.keep_members_together();
     network_.initialise(parameters(), optimiser_.decays.data(), random.fork(1));
     if (!decoder_)
       softmax_head::initialise(head_parameters());
@@ -161,12 +159,9 @@ class learner {
 
   /// A classifier's accuracy on some rows, or another model's loss.
   estimate validate(coded_rows const& rows) {
+    if (classifies())
+      return estimate_accuracy(decide(scores(rows, calibrate()), head_.classes), rows.labels);
     auto const count = static_cast<double>(rows.rows());
-    if (classifies()) {
-      double const right =
-          count_matches(decide(scores(rows, calibrate()), head_.classes), rows.labels).accuracy();
-      return {right, std::sqrt(right * (1 - right) / count)};
-    }
     auto const each = losses(rows, calibrate());
     double const mean = std::accumulate(each.begin(), each.end(), 0.0) / count;
     double squares = 0;

@@ -7,6 +7,7 @@
 #include <hardwire/model/weights.hpp>
 #include <hardwire/train/boosting.hpp>
 #include <hardwire/train/epochs.hpp>
+#include <hardwire/train/job.hpp>
 #include <hardwire/train/joint_run.hpp>
 #include <hardwire/train/learner.hpp>
 
@@ -17,7 +18,6 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
-#include <optional>
 #include <span>
 #include <utility>
 #include <vector>
@@ -25,41 +25,11 @@
 // From coded rows to integer weights, by each ensemble method.
 namespace hardwire::train::detail {
 
-struct coded_parts {
-  coded_rows training;
-  coded_rows validation;
-  coded_rows test;  ///< Only ever passed through the finished model.
-};
-
-struct trained_network {
-  owned_weights weights;
-  train::curves curves;
-  std::vector<float> test_scores;  ///< Of the floating-point model, row-major.
-  double worth = 1;                ///< In an ensemble, before its weights are rounded.
-  std::vector<float> decoder;      ///< Its parameters, unless the model classifies.
-  float score_range = 0;
-  std::optional<recipe> tuned{};  ///< Where the trainer settled what the recipe left open.
-};
-
-/// What every method needs for one fit.
-struct training_job {
-  topology const& shape;
-  coded_parts const& rows;
-  recipe const& how;
-  generator random;
-  checkpoint resume_from;
-  callbacks tell;
-  std::span<float const> fixed_decoder{};
-};
-
 /// Trains one network, or all members that are trained together. `appraise` gives its worth.
 inline trained_network train_network(training_job const& job, row_sampler const& sample,
                                      auto const& appraise) {
   learner student(job.shape, job.rows.training, job.how, job.random.fork(1), job.fixed_decoder);
-  epoch_loop loop(student, job.rows.training.rows(), job.rows.validation, job.how,
-                  job.random.fork(2), sample);
-  if (!job.resume_from.empty()) loop.resume(job.resume_from);
-  curves history = loop.run(job.tell);
+  curves history = run_epochs(student, job, job.how, sample);
   auto const statistics = student.calibrate();
   return {student.fold(statistics),
           std::move(history),

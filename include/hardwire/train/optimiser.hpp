@@ -3,6 +3,7 @@
 #include <hardwire/train/tile.hpp>
 
 #include <tbb/parallel_for.h>
+#include <tbb/partitioner.h>
 
 #include <algorithm>
 #include <cmath>
@@ -27,20 +28,21 @@ class adam_step {
       : stride_(rate / warmth(beta1, number)), unbias_(1 / warmth(beta2, number)) {}
 
   /// Updates the two moments by the gradient, and returns the moved parameters.
-  HWY_INLINE simd::vector operator()(simd::vector parameters, simd::vector g, float* mean,
-                                     float* mean_square) const {
-    using namespace simd;
+  template <class Vector>
+  HWY_INLINE Vector operator()(Vector parameters, Vector g, float* mean, float* mean_square) const {
+    hn::DFromV<Vector> const d;
+    auto const all = [d](float value) { return hn::Set(d, value); };
     // A moment that sees only zeros would decay into denormal numbers, which are slow.
-    auto const flushed = [](vector v) {
+    auto const flushed = [&](Vector v) {
       return hn::IfThenElseZero(hn::Gt(hn::Abs(v), all(1e-30F)), v);
     };
-    vector m = hn::LoadU(floats{}, mean);
-    vector v = hn::LoadU(floats{}, mean_square);
+    Vector m = hn::LoadU(d, mean);
+    Vector v = hn::LoadU(d, mean_square);
     m = flushed(hn::MulAdd(hn::Sub(g, m), all(1 - beta1), m));
     v = flushed(hn::MulAdd(hn::MulSub(g, g, v), all(1 - beta2), v));
-    hn::StoreU(m, floats{}, mean);
-    hn::StoreU(v, floats{}, mean_square);
-    vector const move = hn::Div(m, hn::Add(hn::Sqrt(hn::Mul(v, all(unbias_))), all(epsilon)));
+    hn::StoreU(m, d, mean);
+    hn::StoreU(v, d, mean_square);
+    Vector const move = hn::Div(m, hn::Add(hn::Sqrt(hn::Mul(v, all(unbias_))), all(epsilon)));
     return hn::NegMulAdd(all(stride_), move, parameters);
   }
 
@@ -74,29 +76,32 @@ struct adamw {
   /// so the result does not depend on which thread made which.
   void step(std::span<std::vector<float> const> gradients, std::uint64_t number, float rate,
             float weight_decay) {
-    constexpr std::size_t chunk = 1U << 15;
+    constexpr std::size_t chunk = 1U << 12;
     std::size_t const size = mean.size();  // State that has no gradient may follow the parameters.
-    auto const run = [&](std::size_t first) {
-      step_part(first, std::min(first + chunk, size), gradients, number, rate, weight_decay);
+    adam_step const moved(number, rate);
+    auto const run = [&](std::size_t index) {
+      step_part(simd::floats{}, index * chunk, std::min((index + 1) * chunk, size), gradients,
+                moved, rate * weight_decay);
     };
-    if (size <= chunk)
-      run(0);
+    std::size_t const chunks = (size + chunk - 1) / chunk;
+    // Statically, so that a chunk's moments stay in one core's cache.
+    if (chunks > 2)
+      tbb::parallel_for(std::size_t{0}, chunks, run, tbb::static_partitioner{});
     else
-      tbb::parallel_for(std::size_t{0}, size, chunk, run);
+      for (std::size_t index = 0; index < chunks; ++index) run(index);
   }
 
- private:
-  void step_part(std::size_t first, std::size_t end, std::span<std::vector<float> const> gradients,
-                 std::uint64_t number, float rate, float weight_decay) {
-    using namespace simd;
-    adam_step const moved(number, rate);
-    vector const share = all(1 / static_cast<float>(gradients.size()));
-    for (std::size_t i = first; i < end; i += lanes()) {
-      auto const read = [i](std::vector<float> const& v) { return hn::LoadU(floats{}, &v[i]); };
-      vector g = all(0);
+  /// The same for some of the parameters, which fill whole vectors of `d`.
+  void step_part(auto d, std::size_t first, std::size_t end,
+                 std::span<std::vector<float> const> gradients, adam_step const moved,
+                 float decay) {
+    auto const share = hn::Set(d, 1 / static_cast<float>(gradients.size()));
+    for (std::size_t i = first; i < end; i += hn::Lanes(d)) {
+      auto const read = [d, i](std::vector<float> const& v) { return hn::LoadU(d, &v[i]); };
+      auto g = hn::Zero(d);
       for (std::vector<float> const& part : gradients) g = hn::MulAdd(read(part), share, g);
-      vector const kept = hn::NegMulAdd(read(decays), all(rate * weight_decay), all(1));
-      hn::StoreU(moved(hn::Mul(read(parameters), kept), g, &mean[i], &mean_square[i]), floats{},
+      auto const kept = hn::NegMulAdd(read(decays), hn::Set(d, decay), hn::Set(d, 1));
+      hn::StoreU(moved(hn::Mul(read(parameters), kept), g, &mean[i], &mean_square[i]), d,
                  &parameters[i]);
     }
   }

@@ -10,9 +10,13 @@
 #include <hardwire/data/split.hpp>
 #include <hardwire/model/preparation.hpp>
 #include <hardwire/model/saved_model.hpp>
+#include <hardwire/train/team.hpp>
 
+#include <algorithm>
+#include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -25,12 +29,33 @@ struct subset {
   row_list rows;
 };
 
+/// What `encode_rows` gives.
+inline coded_rows encode_on_threads(encoder const& e, dataset const& data,
+                                    std::span<std::uint32_t const> rows) {
+  team threads;
+  if (threads.size() == 1) return encode_rows(e, data, rows);
+  coded_rows all{.inputs = e.inputs.size()};
+  all.codes.resize(rows.size() * all.inputs);
+  all.labels.resize(rows.size());
+  all.weights.resize(data.weights.empty() ? 0 : rows.size());
+  std::size_t const block = 32'768 / (all.inputs + 1) + 1;
+  threads.each((rows.size() + block - 1) / block, [&](std::size_t index) {
+    std::size_t const first = index * block;
+    coded_rows const part =
+        encode_rows(e, data, rows.subspan(first, std::min(block, rows.size() - first)));
+    std::ranges::copy(part.codes, all.codes.data() + first * all.inputs);
+    std::ranges::copy(part.labels, &all.labels[first]);
+    if (!all.weights.empty()) std::ranges::copy(part.weights, &all.weights[first]);
+  });
+  return all;
+}
+
 /// Rows that have other numbers for their categories are first brought to the model's.
 inline coded_rows encode_subset(saved_model const& model, subset const& part) {
   encoder const e = model.encoder.view();
-  if (part.data.categories == model.categories) return encode_rows(e, part.data, part.rows);
+  if (part.data.categories == model.categories) return encode_on_threads(e, part.data, part.rows);
   dataset const own = with_categories(select_rows(part.data, part.rows), model.categories);
-  return encode_rows(e, own, all_rows(own));
+  return encode_on_threads(e, own, all_rows(own));
 }
 
 /// One fit's rows, apart. Whatever is repeated, made up or learnt here comes from `split().kept`

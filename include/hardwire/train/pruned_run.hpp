@@ -2,7 +2,7 @@
 
 #include <hardwire/model/recipe.hpp>
 #include <hardwire/train/epochs.hpp>
-#include <hardwire/train/members.hpp>
+#include <hardwire/train/job.hpp>
 
 #include <algorithm>
 #include <cstdint>
@@ -18,14 +18,10 @@ inline std::uint64_t last_pruning(recipe const& how, std::uint64_t steps) {
 /// Runs a learner that prunes, and chooses no epoch from before it has finished doing so.
 curves run_with_pruning(student_type auto& student, training_job const& job) {
   coded_rows const& rows = job.rows.training;
-  epoch_loop loop(student, rows.rows(), job.rows.validation, job.how, job.random.fork(2),
-                  sampler_of(rows));
   std::uint64_t const steps = (rows.rows() + job.how.batch - 1) / job.how.batch;
-  if (job.how.pruned > 0)
-    loop.choose_from(static_cast<std::uint32_t>(
-        last_pruning(job.how, steps * epochs_for(job.how, rows.rows())) / steps + 1));
-  if (!job.resume_from.empty()) loop.resume(job.resume_from);
-  return loop.run(job.tell);
+  std::uint64_t const last = last_pruning(job.how, steps * epochs_for(job.how, rows.rows()));
+  return run_epochs(student, job, job.how, sampler_of(rows),
+                    job.how.pruned > 0 ? static_cast<std::uint32_t>(last / steps + 1) : 0);
 }
 
 }  // namespace hardwire::train::detail

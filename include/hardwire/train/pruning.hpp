@@ -3,6 +3,7 @@
 #include <hardwire/data/coded_rows.hpp>
 #include <hardwire/train/batch.hpp>
 #include <hardwire/train/filter_bank.hpp>
+#include <hardwire/train/team.hpp>
 
 #include <algorithm>
 #include <cstddef>
@@ -26,10 +27,18 @@ inline std::vector<table_use> measure_use(filter_bank const& bank, coded_rows co
     std::uint32_t own[classes_per_table] = {};
   };
   auto const tables = bank.tables();
-  std::vector<counts> hits(tables.size());
-  input_tiles inputs(rows.inputs);
-  std::vector<word_tile> addresses(hardwire::detail::max_hashes);
-  for (std::size_t first = 0; first < order.size(); first += tile_rows) {
+  struct seat {
+    input_tiles inputs;
+    std::vector<word_tile> addresses;
+    std::vector<counts> hits;
+  };
+  team threads;
+  std::vector seats(threads.size(), seat{input_tiles(rows.inputs),
+                                         std::vector<word_tile>(hardwire::detail::max_hashes),
+                                         std::vector<counts>(tables.size())});
+  threads.each((order.size() + tile_rows - 1) / tile_rows, [&](std::size_t index, std::size_t s) {
+    auto& [inputs, addresses, hits] = seats[s];
+    std::size_t const first = index * tile_rows;
     inputs.load(rows, order, first);
     for (std::size_t i = 0; i < tables.size(); ++i) {
       word_tile const masks = bank.hits(tables[i], inputs, addresses);
@@ -40,7 +49,7 @@ inline std::vector<table_use> measure_use(filter_bank const& bank, coded_rows co
         if (own < classes_per_table) hits[i].own[own] += mask >> own & 1;
       }
     }
-  }
+  });
   std::vector<double> sizes(bank.classes());
   for (std::uint32_t const row : order) ++sizes[rows.labels[row]];
   auto const total = static_cast<double>(order.size());
@@ -48,9 +57,14 @@ inline std::vector<table_use> measure_use(filter_bank const& bank, coded_rows co
   for (std::size_t i = 0; i < tables.size(); ++i) {
     for (std::size_t c = 0; c < tables[i].classes; ++c) {
       double const size = sizes[tables[i].first_class + c];
-      uses[i].hit_rate[c] = hits[i].all[c] / total;
-      if (size > 0 && size < total)
-        uses[i].worth += hits[i].own[c] / size - (hits[i].all[c] - hits[i].own[c]) / (total - size);
+      double all = 0;
+      double own = 0;
+      for (seat const& s : seats) {
+        all += s.hits[i].all[c];
+        own += s.hits[i].own[c];
+      }
+      uses[i].hit_rate[c] = all / total;
+      if (size > 0 && size < total) uses[i].worth += own / size - (all - own) / (total - size);
     }
   }
   return uses;

@@ -16,10 +16,14 @@ inline axes axes_of_moments(Eigen::MatrixXd const& moments) {
   return {solver.eigenvectors().rowwise().reverse(), solver.eigenvalues().reverse().cwiseMax(0)};
 }
 
+/// The sum of each row's outer product with itself.
+inline Eigen::MatrixXd squares_of(Eigen::MatrixXd const& values) {
+  return values.transpose() * values;
+}
+
 /// Of the rows of `values`.
 inline axes principal_axes(Eigen::MatrixXd const& values) {
-  Eigen::MatrixXd const moments = values.transpose() * values;
-  return axes_of_moments(moments / static_cast<double>(values.rows()));
+  return axes_of_moments(squares_of(values) / static_cast<double>(values.rows()));
 }
 
 }  // namespace hardwire::train::detail

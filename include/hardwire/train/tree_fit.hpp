@@ -1,9 +1,9 @@
 #pragma once
 
 #include <hardwire/model/saved_model.hpp>
-#include <hardwire/train/members.hpp>
+#include <hardwire/train/job.hpp>
 #include <hardwire/train/tree_quantise.hpp>
-#include <hardwire/train/tree_state.hpp>
+#include <hardwire/train/tree_store.hpp>
 #include <hardwire/train/tree_sweeps.hpp>
 
 #include <Eigen/Core>

@@ -1,7 +1,8 @@
 #pragma once
 
 #include <hardwire/train/tree_axes.hpp>
-#include <hardwire/train/tree_state.hpp>
+#include <hardwire/train/tree_batch.hpp>
+#include <hardwire/train/tree_canonical.hpp>
 
 #include <Eigen/Core>
 
@@ -14,103 +15,75 @@
 // The best tensor for one node of a tree, with all others held.
 namespace hardwire::train::detail {
 
-/// Half the squared error of the squared amplitudes, which therefore come to be probabilities.
-struct tree_loss {
-  Eigen::MatrixXd wanted;  ///< Rows by outputs: 1 at the row's class, else 0.
-  Eigen::VectorXd shares;  ///< Of each row in the mean.
-  double ridge = 0;        ///< The price of the state's squared norm.
-
-  /// Without the ridge. `slopes` becomes the derivative by each amplitude.
-  double operator()(Eigen::MatrixXd const& f, Eigen::MatrixXd& slopes) const {
-    slopes.resize(f.rows(), f.cols());
-    double total = 0;
-    for (Eigen::Index c = 0; c < f.cols(); ++c)
-      for (Eigen::Index r = 0; r < f.rows(); ++r) {
-        double const miss = f(r, c) * f(r, c) - wanted(r, c);
-        total += shares(r) * miss * miss / 2;
-        slopes(r, c) = 2 * shares(r) * miss * f(r, c);
-      }
-    return total;
-  }
-};
-
-/// The rest of a tree as a node sees it: for each output of the tree, rows by the node's outputs,
-/// the derivative of the one by the other. Empty for the root.
-using environment = std::vector<Eigen::MatrixXd>;
-
 inline double inner(Eigen::MatrixXd const& a, Eigen::MatrixXd const& b) {
   return a.cwiseProduct(b).sum();
 }
 
 /// The amplitudes are linear in one node's tensor. At the centre of the canonical form, that
-/// tensor's norm is also the whole state's. The environment and the loss must outlive this.
+/// tensor's norm is also the whole state's. The batch must outlive this.
 class node_problem {
  public:
-  node_problem(Eigen::MatrixXd const& x, Eigen::MatrixXd const& y, environment const& above,
-               tree_loss const& loss)
-      : products_(pair_products(x, y)), above_(above), loss_(loss) {
-    axes const left = principal_axes(x);
-    axes const right = principal_axes(y);
-    Eigen::Index const outputs = above.empty() ? loss.wanted.cols() : above[0].cols();
-    Eigen::MatrixXd moments = Eigen::MatrixXd::Identity(outputs, outputs);
-    if (!above.empty()) moments.setZero();
-    for (Eigen::MatrixXd const& part : above) {
-      Eigen::MatrixXd const own = part.transpose() * part;
-      moments += own / static_cast<double>(part.rows());
-    }
-    axes const top = axes_of_moments(moments);
+  node_problem(tree_node const& node, tree_batch const& batch) : node_(node), batch_(batch) {
+    auto const axes_of = [&](auto const& part) {
+      return axes_of_moments(batch.sum(part) / batch.rows());
+    };
+    axes const left =
+        axes_of([&](tree_block const& b) { return squares_of(b.vectors[node.left]); });
+    axes const right =
+        axes_of([&](tree_block const& b) { return squares_of(b.vectors[node.right]); });
+    Eigen::Index const outputs = node.shape.outputs;
+    axes const top = axes_of([&](tree_block const& b) {
+      Eigen::MatrixXd squares = Eigen::MatrixXd::Zero(outputs, outputs);
+      if (b.path.back().empty())
+        squares.diagonal().setConstant(static_cast<double>(b.loss.shares.size()));
+      for (Eigen::MatrixXd const& part : b.path.back()) squares += squares_of(part);
+      return squares;
+    });
     output_axes_ = top.directions;
-    term_axes_.resize(products_.cols(), products_.cols());
-    curvatures_.resize(products_.cols(), outputs);
-    for (Eigen::Index j = 0, size = y.cols(); j < x.cols(); ++j) {
-      for (Eigen::Index i = 0; i < x.cols(); ++i)
+    term_axes_.resize(node.shape.terms(), node.shape.terms());
+    curvatures_.resize(node.shape.terms(), outputs);
+    for (Eigen::Index j = 0, size = node.shape.y; j < node.shape.x; ++j) {
+      for (Eigen::Index i = 0; i < node.shape.x; ++i)
         term_axes_.block(i * size, j * size, size, size) = left.directions(i, j) * right.directions;
       for (Eigen::Index i = 0; i < outputs; ++i)
         curvatures_.col(i).segment(j * size, size) =
             left.variances(j) * top.variances(i) * right.variances;
     }
     curvatures_.array() +=
-        2 * loss.ridge + 1e-6 * curvatures_.maxCoeff() + std::numeric_limits<double>::min();
+        2 * batch.ridge + 1e-6 * curvatures_.maxCoeff() + std::numeric_limits<double>::min();
   }
 
   struct point {
     Eigen::MatrixXd tensor;
-    Eigen::MatrixXd amplitudes;
-    Eigen::MatrixXd slopes;
+    Eigen::MatrixXd gradient;
     double loss = 0;  ///< With the ridge.
   };
 
-  point at(Eigen::MatrixXd const& tensor) const { return at(tensor, amplitudes_of(tensor)); }
-
-  Eigen::MatrixXd gradient(point const& p) const {
-    Eigen::MatrixXd pull = p.slopes;
-    if (!above_.empty()) pull.setZero(pull.rows(), p.tensor.cols());
-    for (Eigen::Index c = 0; Eigen::MatrixXd const& part : above_)
-      pull += p.slopes.col(c++).asDiagonal() * part;
-    Eigen::MatrixXd const of_rows = products_.transpose() * pull;
-    return of_rows + 2 * loss_.ridge * p.tensor;
+  point at(Eigen::MatrixXd tensor) const {
+    Eigen::MatrixXd const sums =
+        batch_.sum([&](tree_block const& block) { return gradient_and_loss(block, tensor); },
+                   node_.parameter_count());
+    Eigen::MatrixXd gradient = sums.topRows(tensor.rows()) + 2 * batch_.ridge * tensor;
+    double const loss = sums(tensor.rows(), 0) + batch_.ridge * tensor.squaredNorm();
+    return {std::move(tensor), std::move(gradient), loss};
   }
 
   /// Steps of L-BFGS. The loss never rises.
   point improve(Eigen::MatrixXd const& tensor, int steps) const {
     point now = at(tensor);
-    Eigen::MatrixXd slope = gradient(now);
     std::vector<secant> history;
     for (int step = 0; step < steps; ++step) {
-      Eigen::MatrixXd const direction = -newton_step(slope, history);
-      Eigen::MatrixXd const change = amplitudes_of(direction);
-      double const promise = inner(slope, direction);
+      Eigen::MatrixXd const direction = -newton_step(now.gradient, history);
+      double const promise = inner(now.gradient, direction);
       point next;
       for (double length = 1;; length /= 4) {
         if (length < 1e-8 || !(-promise > 1e-12 * now.loss)) return now;
-        next = at(now.tensor + length * direction, now.amplitudes + length * change);
+        next = at(now.tensor + length * direction);
         if (next.loss <= now.loss + 1e-4 * length * promise) break;
       }
-      Eigen::MatrixXd next_slope = gradient(next);
-      secant latest{next.tensor - now.tensor, next_slope - slope};
+      secant latest{next.tensor - now.tensor, next.gradient - now.gradient};
       if (inner(latest.move, latest.turn) > 0) history.push_back(std::move(latest));
       now = std::move(next);
-      slope = std::move(next_slope);
     }
     return now;
   }
@@ -121,19 +94,27 @@ class node_problem {
     Eigen::MatrixXd turn;  ///< Of the gradient.
   };
 
-  point at(Eigen::MatrixXd tensor, Eigen::MatrixXd amplitudes) const {
-    point p{std::move(tensor), std::move(amplitudes)};
-    p.loss = loss_(p.amplitudes, p.slopes) + loss_.ridge * p.tensor.squaredNorm();
-    return p;
+  /// The loss starts a further row. Products are made anew, which is quicker than fetching them.
+  Eigen::MatrixXd gradient_and_loss(tree_block const& block, Eigen::MatrixXd const& tensor) const {
+    environment const& above = block.path.back();
+    Eigen::MatrixXd const products = block.products(node_);
+    Eigen::MatrixXd slopes;
+    Eigen::MatrixXd both = Eigen::MatrixXd::Zero(tensor.rows() + 1, tensor.cols());
+    both(tensor.rows(), 0) = block.loss(amplitudes_of(products * tensor, above), slopes);
+    Eigen::MatrixXd pull = slopes;
+    if (!above.empty()) pull.setZero(pull.rows(), tensor.cols());
+    for (Eigen::Index c = 0; Eigen::MatrixXd const& part : above)
+      pull += slopes.col(c++).asDiagonal() * part;
+    both.topRows(tensor.rows()) = Eigen::MatrixXd(products.transpose() * pull);
+    return both;
   }
 
-  Eigen::MatrixXd amplitudes_of(Eigen::MatrixXd const& tensor) const {
-    Eigen::MatrixXd own = products_ * tensor;
-    if (above_.empty()) return own;
-    Eigen::MatrixXd all = Eigen::MatrixXd::Zero(own.rows(), loss_.wanted.cols());
+  static Eigen::MatrixXd amplitudes_of(Eigen::MatrixXd own, environment const& above) {
+    if (above.empty()) return own;
+    Eigen::MatrixXd all = Eigen::MatrixXd::Zero(own.rows(), std::ssize(above));
     for (Eigen::Index c = 0; c < all.cols(); ++c)
       for (Eigen::Index i = 0; i < own.cols(); ++i)
-        all.col(c) += own.col(i).cwiseProduct(above_[static_cast<std::size_t>(c)].col(i));
+        all.col(c) += own.col(i).cwiseProduct(above[static_cast<std::size_t>(c)].col(i));
     return all;
   }
 
@@ -165,9 +146,8 @@ class node_problem {
     return step;
   }
 
-  Eigen::MatrixXd products_;
-  environment const& above_;
-  tree_loss const& loss_;
+  tree_node node_;
+  tree_batch const& batch_;
   Eigen::MatrixXd term_axes_;
   Eigen::MatrixXd output_axes_;
   Eigen::MatrixXd curvatures_;

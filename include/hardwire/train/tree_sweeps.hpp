@@ -1,11 +1,13 @@
 #pragma once
 
 #include <hardwire/circuit/random.hpp>
-#include <hardwire/data/accuracy.hpp>
 #include <hardwire/data/coded_rows.hpp>
 #include <hardwire/model/recipe.hpp>
 #include <hardwire/train/epochs.hpp>
+#include <hardwire/train/estimate.hpp>
+#include <hardwire/train/team.hpp>
 #include <hardwire/train/tree_axes.hpp>
+#include <hardwire/train/tree_batch.hpp>
 #include <hardwire/train/tree_node_problem.hpp>
 #include <hardwire/train/tree_quantise.hpp>
 #include <hardwire/train/tree_state.hpp>
@@ -29,29 +31,27 @@ namespace detail {
 
 /// Improves a node, which is the centre, and then each below it, and brings the centre back. Every
 /// node's vector is kept, and worked out again only when its branch has changed. Gives the loss.
-inline double sweep(tree_state& state, std::size_t n, environment const& above,
-                    std::vector<Eigen::MatrixXd>& vectors, tree_loss const& loss) {
+inline double sweep(tree_state& state, std::size_t n, tree_batch& batch) {
   constexpr int steps = 6;
   tree_node const node = state.nodes[n];
-  double reached = 0;
-  {
-    auto best = node_problem(vectors[node.left], vectors[node.right], above, loss)
-                    .improve(state.tensors[n], steps);
-    state.tensors[n] = std::move(best.tensor);
-    reached = best.loss;
-  }
+  auto best = node_problem(node, batch).improve(state.tensors[n], steps);
+  state.tensors[n] = std::move(best.tensor);
+  double reached = best.loss;
   for (std::uint32_t const source : {node.left, node.right}) {
     if (source < state.features) continue;
     std::size_t const child = source - state.features;
     move_centre(state, n, child);
-    reached = sweep(state, child,
-                    environment_below(state, n, leg_towards(state, n, child), above,
-                                      vectors[source == node.left ? node.right : node.left]),
-                    vectors, loss);
+    batch.each([&](tree_block& block) {
+      block.path.push_back(
+          environment_below(state, n, leg_towards(state, n, child), block.path.back(),
+                            block.vectors[source == node.left ? node.right : node.left]));
+    });
+    reached = sweep(state, child, batch);
     move_centre(state, child, n);
-    tree_node const& below = state.nodes[child];
-    vectors[source] =
-        pair_products(vectors[below.left], vectors[below.right]) * state.tensors[child];
+    batch.each([&](tree_block& block) {
+      block.path.pop_back();
+      block.vectors[source] = block.products(state.nodes[child]) * state.tensors[child];
+    });
   }
   return reached;
 }
@@ -97,19 +97,26 @@ class tree_learner {
   void initialise(generator random) {
     auto order = in_order(rows_.rows());
     random.shuffle(order);
-    auto [vectors, loss] = draw(order, 0);
-    for (std::size_t n = 0; n < tree_.nodes.size(); ++n) {
+    tree_batch drawn = draw(order, 0);
+    for (std::size_t n = 0; n < tree_.root(); ++n) {
       tree_node const& node = tree_.nodes[n];
-      Eigen::MatrixXd const products = pair_products(vectors[node.left], vectors[node.right]);
-      Eigen::MatrixXd& tensor = tree_.tensors[n];
-      if (n < tree_.root()) {
-        tensor = principal_axes(products).directions.leftCols(node.shape.outputs);
-        vectors.emplace_back(products * tensor);
-        continue;
-      }
-      Eigen::VectorXd const mean = products.colwise().mean();
-      for (Eigen::Index c = 0; c < tensor.cols(); ++c)
-        tensor.col(c) = std::sqrt(loss.shares.dot(loss.wanted.col(c))) / mean.squaredNorm() * mean;
+      Eigen::MatrixXd const squares =
+          drawn.sum([&](tree_block const& block) { return squares_of(block.products(node)); },
+                    std::size_t{node.shape.terms()} * node.shape.terms());
+      tree_.tensors[n] =
+          axes_of_moments(squares / drawn.rows()).directions.leftCols(node.shape.outputs);
+      drawn.each([&](tree_block& block) {
+        block.vectors.emplace_back(block.products(node) * tree_.tensors[n]);
+      });
+    }
+    Eigen::MatrixXd const mean = drawn.sum([&](tree_block const& block) {
+      return Eigen::MatrixXd(block.products(tree_.nodes.back()).colwise().sum().transpose());
+    }) / drawn.rows();
+    for (Eigen::Index c = 0; c < tree_.tensors.back().cols(); ++c) {
+      double share = 0;
+      for (tree_block const& block : drawn.blocks)
+        share += block.loss.shares.dot(block.loss.wanted.col(c));
+      tree_.tensors.back().col(c) = std::sqrt(share) / mean.squaredNorm() * mean;
     }
     keep();
   }
@@ -120,16 +127,16 @@ class tree_learner {
   float step(std::span<std::uint32_t const> order, std::size_t first, std::size_t, std::size_t) {
     tree_ = unpacked();
     canonicalise(tree_, tree_.root());
-    auto [vectors, loss] = draw(order, first);
-    vectors = contract(tree_, std::move(vectors));
-    double const reached = sweep(tree_, tree_.root(), {}, vectors, loss);
+    tree_batch drawn = draw(order, first);
+    drawn.each(
+        [&](tree_block& block) { block.vectors = contract(tree_, std::move(block.vectors)); });
+    double const reached = sweep(tree_, tree_.root(), drawn);
     keep();
     return static_cast<float>(reached);
   }
 
   estimate validate(coded_rows const& rows) const {
-    double const right = count_matches(classes_of(result(), rows), rows.labels).accuracy();
-    return {right, std::sqrt(right * (1 - right) / static_cast<double>(rows.rows()))};
+    return estimate_accuracy(classes_of(result(), rows), rows.labels);
   }
 
   /// For the feature map as it is.
@@ -147,13 +154,28 @@ class tree_learner {
   }
 
   /// A batch from `order[first]` on. The last of an epoch is filled up from the first.
-  std::pair<std::vector<Eigen::MatrixXd>, tree_loss> draw(std::span<std::uint32_t const> order,
-                                                          std::size_t first) const {
-    Eigen::Index const size = batch();
+  tree_batch draw(std::span<std::uint32_t const> order, std::size_t first) {
+    constexpr std::size_t most = tree_block::most_rows;
+    std::size_t const size = batch();
+    tree_batch drawn{std::vector<tree_block>((size + most - 1) / most),
+                     10 * weight_decay_ / static_cast<double>(size), team_};
+    Eigen::MatrixXd const table = feature_table(tree_.dimension, tree_.code_bits);
+    team_.each(drawn.blocks.size(), [&](std::size_t b) {
+      drawn.blocks[b] =
+          draw_block(order, first + b * most,
+                     static_cast<Eigen::Index>(std::min(most, size - b * most)), table);
+    });
+    double total = 0;
+    for (tree_block const& block : drawn.blocks) total += block.loss.shares.sum();
+    for (tree_block& block : drawn.blocks) block.loss.shares /= total;
+    return drawn;
+  }
+
+  tree_block draw_block(std::span<std::uint32_t const> order, std::size_t first, Eigen::Index size,
+                        Eigen::MatrixXd const& table) const {
     Eigen::Index const outputs = tree_.tensors.back().cols();
     coded_rows part{.inputs = rows_.inputs};
-    tree_loss loss{Eigen::MatrixXd::Zero(size, outputs), Eigen::VectorXd::Ones(size),
-                   10 * weight_decay_ / static_cast<double>(size)};
+    tree_loss loss{Eigen::MatrixXd::Zero(size, outputs), Eigen::VectorXd::Ones(size)};
     for (Eigen::Index r = 0; r < size; ++r) {
       std::uint32_t const row = order[(first + static_cast<std::size_t>(r)) % order.size()];
       std::uint32_t const label = rows_.labels[row];
@@ -162,8 +184,8 @@ class tree_learner {
       if (!rows_.weights.empty()) loss.shares(r) = rows_.weights[row];
     }
     part.labels.resize(static_cast<std::size_t>(size));
-    loss.shares /= loss.shares.sum();
-    auto vectors = feature_vectors(tree_, part);
+    auto vectors =
+        leaf_vectors(tree_, part, [&](std::size_t) -> Eigen::MatrixXd const& { return table; });
     for (std::size_t i = 0; i < vectors.size(); ++i) vectors[i] *= gains_[i];
     return {std::move(vectors), std::move(loss)};
   }
@@ -188,6 +210,7 @@ class tree_learner {
   double weight_decay_;
   std::vector<double> gains_;
   arrays kept_;
+  team team_;
 };
 
 inline curves run_sweeps(tree_learner& student, std::size_t rows, coded_rows const& validation,
@@ -195,9 +218,7 @@ inline curves run_sweeps(tree_learner& student, std::size_t rows, coded_rows con
                          callbacks const& tell) {
   how.batch = student.batch();
   if (how.epochs == 0) how.epochs = default_sweeps;
-  epoch_loop loop(student, rows, validation, how, random);
-  if (!resume_from.empty()) loop.resume(resume_from);
-  return loop.run(tell);
+  return epoch_loop(student, rows, validation, how, random).run(resume_from, tell);
 }
 
 }  // namespace detail

@@ -6,18 +6,17 @@
 #include <hardwire/model/topology.hpp>
 #include <hardwire/train/batch.hpp>
 #include <hardwire/train/continuous_filter.hpp>
+#include <hardwire/train/estimate.hpp>
 #include <hardwire/train/filter_bank.hpp>
 #include <hardwire/train/filter_wiring.hpp>
 #include <hardwire/train/image_shift.hpp>
-#include <hardwire/train/learner.hpp>
 #include <hardwire/train/optimiser.hpp>
+#include <hardwire/train/prefetch.hpp>
 #include <hardwire/train/pruned_run.hpp>
 #include <hardwire/train/pruning.hpp>
 #include <hardwire/train/softmax_head.hpp>
+#include <hardwire/train/team.hpp>
 #include <hardwire/train/uleen_state.hpp>
-
-#include <tbb/enumerable_thread_specific.h>
-#include <tbb/parallel_for.h>
 
 #include <algorithm>
 #include <cmath>
@@ -46,7 +45,9 @@ class uleen_learner {
         passes_(inputs_.size() * submodels_,
                 pass{std::vector<tile<float>>(t.outputs()), std::vector<tile<float>>(t.outputs()),
                      std::vector<class_values>(parts_ * tile_rows)}),
-        kept_(dropout_offsets + tile_rows) {
+        kept_(dropout_offsets + tile_rows),
+        team_(bank_.tables().size() * inputs_.size() / 64),
+        scratch_(team_.size()) {
     if (how.wiring_rounds > 0)
       filter_wiring_search(bank_, training, random.fork(9)).run(how.wiring_rounds);
     for (filter_table const& f : bank_.tables()) {
@@ -81,22 +82,27 @@ class uleen_learner {
     if (number == rounding_step) state_.round_biases();
 
     step_random_ = random_.fork(3).fork(number);
-    each(inputs_.size(), [&](std::size_t i) {
+    // A tile is split by submodel only for threads that would be idle, as its codes must follow.
+    bool const splits_tiles = team_.size() > inputs_.size();
+    team_.each(inputs_.size(), [&](std::size_t i) {
       inputs_[i].load(training_, order, first + i * tile_rows);
       if (recipe_.image_width != 0)
         shift_images(inputs_[i].codes, recipe_.image_width, step_random_.fork(0).fork(i));
       inputs_[i].add_noise(recipe_.input_noise, step_random_.fork(1).fork(i));
+      for (std::size_t s = 0; !splits_tiles && s < submodels_; ++s) forward(i, s);
     });
-    each(passes_.size(), [&](std::size_t p) { forward(p % inputs_.size(), p / inputs_.size()); });
+    if (splits_tiles)
+      team_.each(passes_.size(), [&](std::size_t p) { forward(p / submodels_, p % submodels_); });
     adam_step const moved(number, recipe_.learning_rate * cosine_schedule(number, steps));
-    each(bank_.tables().size(), [&](std::size_t table) { backward(table, moved); });
+    team_.each(bank_.tables().size(), [&](std::size_t table, std::size_t seat) {
+      backward(table, moved, scratch_[seat]);
+    });
     return step_heads(moved, number < rounding_step);
   }
 
   /// The circuit's accuracy.
   estimate validate(coded_rows const& rows) {
-    double const right = bank().accuracy(rows);
-    return {right, std::sqrt(right * (1 - right) / static_cast<double>(rows.rows()))};
+    return estimate_accuracy(decide(bank().scores(rows), bank_.classes()), rows.labels);
   }
 
   filter_bank const& bank() {
@@ -124,13 +130,6 @@ class uleen_learner {
     std::vector<float> packed;
   };
 
-  void each(std::size_t count, auto const& body) const {
-    if (bank_.tables().size() * inputs_.size() >= 128)
-      tbb::parallel_for(std::size_t{0}, count, body);
-    else
-      for (std::size_t i = 0; i < count; ++i) body(i);
-  }
-
   /// A hit is worth 2 in a score, and the bias shrinks with the answers that dropout leaves.
   float bias_worth() const { return 2 * (1 - recipe_.dropout); }
 
@@ -141,6 +140,16 @@ class uleen_learner {
 
   word_tile* addresses(std::size_t table, std::size_t tile_index) {
     return &addresses_[first_address_[table] + tile_index * bank_.tables()[table].reads()];
+  }
+
+  /// Whether there is such a table, and its data passes between threads.
+  bool is_shared(std::size_t table) const {
+    return team_.size() > 1 && table < bank_.tables().size() && !state_.is_pruned(table);
+  }
+
+  /// As many as are worth prefetching.
+  std::size_t first_entries(std::size_t table) const {
+    return std::min<std::size_t>(bank_.tables()[table].shape.entries, 256);
   }
 
   filter_reads met(std::size_t table, std::size_t tile_index) {
@@ -157,6 +166,10 @@ class uleen_learner {
     auto const own = std::ranges::equal_range(tables, submodel, {}, &filter_table::submodel);
     for (filter_table const& f : own) {
       auto const table = static_cast<std::size_t>(&f - tables.data());
+      if (is_shared(table + 2)) {
+        prefetch<intent::write>(addresses(table + 2, tile_index), tables[table + 2].reads());
+        prefetch(bank_.entries(tables[table + 2]).data(), first_entries(table + 2));
+      }
       if (state_.is_pruned(table)) continue;
       bank_.hash(f, rows, addresses(table, tile_index));
       add_answers(bank_, f, met(table, tile_index), p.scores.data());
@@ -172,10 +185,14 @@ class uleen_learner {
             p.of_scores[c].rows[row];
   }
 
-  void backward(std::size_t table, adam_step const& moved) {
+  void backward(std::size_t table, adam_step const& moved, scratch& own) {
+    if (is_shared(table + 1)) {
+      filter_table const& next = bank_.tables()[table + 1];
+      prefetch(addresses(table + 1, 0), next.reads() * std::min<std::size_t>(inputs_.size(), 4));
+      prefetch<intent::write>(bank_.entries(next).data(), first_entries(table + 1));
+    }
     if (state_.is_pruned(table)) return;
     filter_table const& f = bank_.tables()[table];
-    scratch& own = scratch_.local();
     if (own.of_entries.size() < f.shape.entries) {
       own.of_entries.resize(f.shape.entries);
       own.packed.resize((std::size_t{f.shape.entries} + 1) * classes_per_table);
@@ -233,7 +250,8 @@ class uleen_learner {
   std::vector<std::int32_t> kept_;
   std::vector<word_tile> addresses_;  ///< By table, tile and read.
   std::vector<std::size_t> first_address_;
-  tbb::enumerable_thread_specific<scratch> scratch_;
+  team team_;
+  std::vector<scratch> scratch_;  ///< One a seat.
 };
 
 }  // namespace hardwire::train

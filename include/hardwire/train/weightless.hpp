@@ -5,7 +5,7 @@
 #include <hardwire/train/boosting.hpp>
 #include <hardwire/train/epochs.hpp>
 #include <hardwire/train/filter_bank.hpp>
-#include <hardwire/train/members.hpp>
+#include <hardwire/train/job.hpp>
 #include <hardwire/train/one_pass.hpp>
 #include <hardwire/train/pruned_run.hpp>
 #include <hardwire/train/uleen.hpp>
