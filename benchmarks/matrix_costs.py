@@ -38,15 +38,27 @@ def training(bench: Bench) -> Record:
     return {m: b["items_per_second"] for m in PYTORCH for b in runs if f"<{m}" in b["name"]}
 
 
+# Data and epochs for one model of each family: enough epochs to take five seconds or more.
+THREADED = {
+    "mnist_logicnet_xs": ("mnist", 100),
+    "mnist_amigolut_neuralut_4": ("mnist", 2),
+    "mnist_uleen_s": ("mnist", 60),
+    "mnist_lut_400": ("mnist", 150),
+    "higgs_kanele": ("higgs/higgs_sample.csv.gz", 1000),
+    "higgs_ttn": ("higgs/higgs_sample.csv.gz", 100),
+}
+
+
 def training_threads(bench: Bench) -> Record:
-    """Wall seconds for two epochs: a run of three, less a run of one, so that reading cancels."""
-
-    def wall(threads: int, epochs: int) -> float:
-        out = bench.folder("training_threads") / "model.npz"
-        options = ["--threads", threads, "--epochs", epochs]
-        return float(train(bench, "mnist_logicnet_xs", bench.data / "mnist", out, *options)["wall"])
-
-    return {str(threads): wall(threads, 3) - wall(threads, 1) for threads in (1, 2)}
+    """Wall seconds of each whole program, by model/threads: reading, training and validation."""
+    out = bench.folder("training_threads") / "model.npz"
+    return {
+        f"{name}/{threads}": train(
+            bench, name, bench.data / data, out, "--threads", threads, "--epochs", epochs
+        )["wall"]
+        for name, (data, epochs) in THREADED.items()
+        for threads in (1, 2)
+    }
 
 
 def write_jets(bench: Bench, rows: int, path: Path) -> None:

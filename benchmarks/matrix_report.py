@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from statistics import geometric_mean
 
-from matrix_costs import PYTORCH
+from matrix_costs import PYTORCH, THREADED
 from matrix_subjects import BATCHES, SUBJECTS
 from matrix_tools import Record
 
@@ -79,6 +79,11 @@ def growth(f: Figures, kind: str) -> dict[str, Figure]:
     return {step: over(b[kind], a[kind]) for step, (a, b) in f.part("scaling").items()}
 
 
+def training_gains(f: Figures) -> dict[str, Figure]:
+    wall = f.part("training_threads")
+    return {m: over(wall.get(f"{m}/1"), wall.get(f"{m}/2")) for m in THREADED}
+
+
 def tables(f: Figures) -> Iterable[str]:
     head = ["Network", "Family", "Verilator, ns", "64-bit words, ns", "Baked / Verilator"]
     head += ["Loaded / Verilator", "Baked, 1 row", "Loaded, 1 row", "Baked / words"]
@@ -128,6 +133,13 @@ def tables(f: Figures) -> Iterable[str]:
         "Training, rows a second",
         ["Shape", "hardwire", "PyTorch tool, on another machine", "Ratio"],
         ([m, ours.get(m), theirs, over(ours.get(m), theirs)] for m, theirs in PYTORCH.items()),
+    )
+
+    wall = f.part("training_threads")
+    yield table(
+        "Training, wall seconds",
+        ["Model", "One thread", "Two", "Gain"],
+        ([m, wall.get(f"{m}/1"), wall.get(f"{m}/2"), x] for m, x in training_gains(f).items()),
     )
 
     time, memory = growth(f, "cpu"), growth(f, "mb")
@@ -188,8 +200,7 @@ def targets(f: Figures) -> Iterable[list[str]]:
         yield target(f"Floats, {engine}: within 2x of codes or of memcpy", lesser, 2, "most")
         threads = {n: f.threads(n, engine) if f.cores == 2 else None for n in names}
         yield two_threads(engine, threads)
-    wall = f.part("training_threads")
-    yield two_threads("training", {"": over(wall.get("1"), wall.get("2"))})
+    yield two_threads("training", training_gains(f))
     training = {m: over(f.part("training").get(m), theirs) for m, theirs in PYTORCH.items()}
     yield target("Training: 40x PyTorch, geometric mean", training, 40, "mean")
     yield target("Training: none under 20x", training, 20)
