@@ -2,16 +2,15 @@
 #include "models/digits.hpp"
 #include "trained/digits_weights.hpp"
 
-#include <hardwire/cpu/baked.hpp>
-#include <hardwire/cpu/encode.hpp>
+#include <hardwire/cpu/encode_baked.hpp>
 #include <hardwire/model/freeze.hpp>
 
 #include <array>
-#include <cstdint>
 #include <cstdio>
 #include <string_view>
 
 constexpr auto& core = hw::freeze<digits, digits_weights>;
+using model = hw::cpu::baked_model<core, digits_encoder>;
 
 // clang-format off
 constexpr std::array<float, 64> image{
@@ -27,8 +26,6 @@ constexpr std::array<float, 64> image{
 // clang-format on
 
 int main() {
-  std::array<std::uint8_t, core.inputs> codes{};
-  if (hw::cpu::encode(digits_encoder, image, codes) != hw::cpu::status::ok) return 1;
-  std::string_view const name = digits_classes[hw::cpu::baked<core>::predict_one(codes)];
+  std::string_view const name = digits_classes[model::predict_one(image)];
   std::printf("This is a %.*s.\n", static_cast<int>(name.size()), name.data());
 }

@@ -35,8 +35,8 @@ def include_faults() -> Iterator[str]:
 def dispatch_faults() -> Iterator[str]:
     """The program is compiled for any processor, so these would run at a fraction of its speed."""
     for source in sorted(ROOT.glob("tools/hardwire/*.?pp")):
-        if re.search(r"(?<!`)cpu::(loaded|encode)\b", source.read_text()):
-            yield f"{source.relative_to(ROOT)}: use simd_engine and simd_encode from engine.hpp"
+        if re.search(r"(?<!`)cpu::(loaded|loaded_model|encode)\b", source.read_text()):
+            yield f"{source.relative_to(ROOT)}: use simd_engine and simd_encoder from engine.hpp"
 
 
 def snippet_faults() -> Iterator[str]:

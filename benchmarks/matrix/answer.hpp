@@ -10,15 +10,16 @@
 namespace matrix {
 
 using codes = std::span<std::uint8_t const>;
+using floats = std::span<float const>;
 using answers = std::span<std::uint8_t>;
 
 constexpr std::size_t answer_width(hardwire::circuit const& c) {
   return c.decision == hardwire::no_field ? c.outputs.size() : 1;
 }
 
-/// A row alone takes the engine's call for one row.
+/// From codes, or with a model from floats. A row alone takes the call for one row.
 template <bool HasClass>
-void answer_with(auto const& engine, std::size_t width, codes rows, answers out) {
+void answer_with(auto const& engine, std::size_t width, auto rows, answers out) {
   if constexpr (HasClass) {
     if (out.size() == 1)
       out[0] = static_cast<std::uint8_t>(engine.predict_one(rows));
@@ -29,6 +30,14 @@ void answer_with(auto const& engine, std::size_t width, codes rows, answers out)
   } else {
     engine.evaluate(rows, out);
   }
+}
+
+template <bool HasClass>
+void answer_packed_with(auto const& engine, codes rows, answers out) {
+  if constexpr (HasClass)
+    engine.predict_packed(rows, out);
+  else
+    engine.evaluate_packed(rows, out);
 }
 
 }  // namespace matrix

@@ -33,7 +33,7 @@ class contest {
       hardwire::reference::encode(encoder_, values_at(r, 1),
                                   std::span(first).subspan(r * core_.inputs));
     codes_ = repeated<std::uint8_t>(first, core_.inputs);
-    encoded_.resize(most_floats() * core_.inputs);
+    packed_ = packed_rows();
     out_.resize(std::max(most_codes(), most_floats()) * width_);
     for (std::size_t r = 0; r < checked_rows; ++r)
       reference_.push_back(hardwire::reference::values(core_, codes_at(r, 1)));
@@ -42,16 +42,17 @@ class contest {
   std::size_t most_codes() const { return codes_.size() / core_.inputs; }
   std::size_t most_floats() const { return values_.size() / encoder_.columns; }
 
-  void add_engine(std::string const& name, contender const& engine) {
+  void add_engine(std::string const& name, engine_calls const& calls) {
+    contender const& engine = calls.from_codes;
     for (std::size_t const batch : {std::size_t{1}, std::size_t{100}, rows, million}) {
       add_codes(name, engine, batch);
       std::size_t const call = std::min(batch, most_floats());
-      add_checked(fmt::format("{}/floats/{}", name, batch), call, [this, engine, call](auto first) {
-        auto const made = std::span(encoded_).first(call * core_.inputs);
-        encode(encoder_, values_at(first, call), made);
-        engine(made, out_at(first, call));
+      add_checked(fmt::format("{}/floats/{}", name, batch), call, [this, calls, call](auto first) {
+        calls.from_floats(values_at(first, call), out_at(first, call));
       });
     }
+    add_checked(fmt::format("{}/packed/{}", name, rows), rows,
+                [this, calls](auto) { calls.from_packed(packed_, out_at(0, rows)); });
     for (std::size_t const threads : {1U, std::thread::hardware_concurrency()}) {
       std::size_t const share = most_codes() / threads;
       harness::add(fmt::format("{}/threads/{}", name, threads), share * threads, [=, this] {
@@ -117,6 +118,15 @@ class contest {
         fmt::format("{} disagrees with the reference evaluator on row {}", name, row + 1));
   }
 
+  std::vector<std::uint8_t> packed_rows() const {
+    std::vector<std::uint32_t> const words = harness::packed_words(core_, codes_at(0, rows));
+    std::size_t const pitch = (in_bits(core_) + 7) / 8;
+    std::vector<std::uint8_t> packed(rows * pitch);
+    for (std::size_t r = 0; r < rows; ++r)
+      std::memcpy(&packed[r * pitch], &words[r * (words.size() / rows)], pitch);
+    return packed;
+  }
+
   codes codes_at(std::size_t first, std::size_t count) const {
     return std::span(codes_).subspan(first * core_.inputs, count * core_.inputs);
   }
@@ -146,7 +156,7 @@ class contest {
   hardwire::encoder encoder_;
   std::size_t width_;
   std::vector<float> values_;
-  std::vector<std::uint8_t> codes_, encoded_, out_;
+  std::vector<std::uint8_t> codes_, packed_, out_;
   std::vector<hardwire::detail::buffer<std::int32_t>> reference_;
 };
 

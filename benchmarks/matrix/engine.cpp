@@ -1,7 +1,6 @@
 #include "engine.hpp"
 
-#include <hardwire/cpu/encode.hpp>
-#include <hardwire/cpu/loaded.hpp>
+#include <hardwire/cpu/encode_loaded.hpp>
 
 #include <fmt/format.h>
 
@@ -63,20 +62,20 @@ void answer(std::span<std::uint8_t const> rows, std::span<std::uint8_t> out) {{
                      parts, p.sizes.slots, c.inputs, answer_width(c), in, out, calls);
 }
 
-}  // namespace
-
-contender loaded_engine(hardwire::circuit const& c) {
-  hardwire::cpu::loaded const engine(c);
-  if (c.decision != hardwire::no_field)
-    return [engine](codes rows, answers out) { answer_with<true>(engine, 1, rows, out); };
-  return [engine, width = answer_width(c)](codes rows, answers out) {
-    answer_with<false>(engine, width, rows, out);
-  };
+template <bool HasClass>
+engine_calls calls_of(hardwire::cpu::loaded_model const& model, std::size_t width) {
+  hardwire::cpu::loaded const& engine = model.engine();
+  return {[=](codes rows, answers out) { answer_with<HasClass>(engine, width, rows, out); },
+          [=](codes rows, answers out) { answer_packed_with<HasClass>(engine, rows, out); },
+          [=](floats rows, answers out) { answer_with<HasClass>(model, width, rows, out); }};
 }
 
-void encode(hardwire::encoder const& e, std::span<float const> values,
-            std::span<std::uint8_t> out) {
-  hardwire::cpu::encode(e, values, out);
+}  // namespace
+
+engine_calls loaded_engine(hardwire::circuit const& c, hardwire::encoder const& e) {
+  hardwire::cpu::loaded_model const model(c, e);
+  return c.decision != hardwire::no_field ? calls_of<true>(model, 1)
+                                          : calls_of<false>(model, answer_width(c));
 }
 
 gate_list gates_of(hardwire::circuit const& c) {

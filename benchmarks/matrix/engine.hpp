@@ -12,8 +12,13 @@ namespace matrix {
 
 using contender = std::function<void(codes, answers)>;
 
-contender loaded_engine(hardwire::circuit const& c);
-void encode(hardwire::encoder const& e, std::span<float const> values, std::span<std::uint8_t> out);
+struct engine_calls {
+  contender from_codes;
+  contender from_packed;
+  std::function<void(floats, answers)> from_floats;
+};
+
+engine_calls loaded_engine(hardwire::circuit const& c, hardwire::encoder const& e);
 
 struct gate_list {
   std::size_t gates = 0;

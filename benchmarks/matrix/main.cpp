@@ -44,10 +44,13 @@ std::vector<float> raw_rows(hardwire::saved_model const& model, nlohmann::json c
 nlohmann::json time_model(nlohmann::json const& job) {
   auto const model = hardwire::io::load(job.at("model").get<std::string>());
   contest timings(model, raw_rows(model, job));
-  timings.add_engine("loaded", loaded_engine(model.core.view()));
+  timings.add_engine("loaded", loaded_engine(model.core.view(), model.encoder.view()));
   using entry = void(codes, answers);
   if (job.contains("baked"))
-    timings.add_engine("baked", function_in<entry>(job["baked"], "answer"));
+    timings.add_engine("baked",
+                       {function_in<entry>(job["baked"], "answer"),
+                        function_in<entry>(job["baked"], "answer_packed"),
+                        function_in<void(floats, answers)>(job["baked"], "answer_floats")});
   if (job.contains("words"))
     timings.add_codes("words", function_in<entry>(job["words"], "answer"), contest::rows);
   if (job.contains("verilator"))

@@ -1,11 +1,13 @@
 #include <hardwire/circuit/random.hpp>
 #include <hardwire/cpu/encode.hpp>
 
+#include "cpu/random_encoder.hpp"
 #include "support/catch.hpp"
 
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <cstdint>
 #include <numeric>
 #include <vector>
 
@@ -90,6 +92,26 @@ TEST_CASE("encoders of every shape give the reference's codes") {
       REQUIRE(codes == expected);
     }
   }
+}
+
+TEST_CASE("encoding is exact beside every threshold, with a kept plan or without") {
+  for (std::uint64_t seed = 0; seed < 240; ++seed) {
+    CAPTURE(seed);
+    REQUIRE((seed % 2 == 0 ? encodes_exactly<std::uint8_t>(seed)
+                           : encodes_exactly<std::uint16_t>(seed)));
+  }
+}
+
+TEST_CASE("thresholds count as evenly spaced only where floats give them exactly") {
+  auto const are_even = [](std::vector<float> const& t) {
+    return cpu::detail::are_even(t.data(), static_cast<std::uint32_t>(t.size()));
+  };
+  CHECK(are_even({0.5F, 1.5F, 2.5F}));
+  CHECK(are_even({-3, 0, 3, 6}));
+  CHECK_FALSE(are_even({0.1F, 0.2F, 0.3F, 0.4F}));
+  CHECK_FALSE(are_even({1, 1, 1}));
+  CHECK_FALSE(are_even({1, 2, 4}));
+  CHECK_FALSE(are_even({0x1p23F, 0x1p23F + 1, 0x1p23F + 2}));
 }
 
 TEST_CASE("scaled rows give the reference's codes, also where their sum is near a power of two") {

@@ -2,10 +2,11 @@
 // digest of every result. The digest must be the same on all machines.
 #include <hardwire/circuit/fixed_circuit.hpp>
 #include <hardwire/cpu/baked.hpp>
-#include <hardwire/cpu/encode.hpp>
+#include <hardwire/cpu/encode_loaded.hpp>
 #include <hardwire/cpu/loaded.hpp>
 #include <hardwire/model/freeze.hpp>
 
+#include "cpu/random_encoder.hpp"
 #include "machines/check.hpp"
 #include "models/iris_ttn.hpp"
 #include "models/jsc_logicnet_s.hpp"
@@ -16,8 +17,6 @@
 #include <algorithm>
 #include <array>
 #include <cinttypes>
-#include <cmath>
-#include <limits>
 
 namespace {
 
@@ -99,38 +98,16 @@ owned_circuit even_layer(std::uint32_t address_bits, std::uint32_t bits) {
   return built;
 }
 
-/// With ties, missing values and the ends of the range of floats.
-template <class Code>
-void check_encoder(std::uint64_t seed) {
-  using limits = std::numeric_limits<float>;
-  constexpr std::array odd{limits::infinity(), -limits::infinity(),  limits::quiet_NaN(),
-                           limits::max(),      limits::denorm_min(), -0.0F};
-  generator random{seed};
-  bool const is_scaled = seed % 3 == 0;
-  auto const grid = [&] { return (static_cast<float>(random.below(40)) - 20) / 256; };
-  owned_encoder fitted{.columns = 1 + random.below(50),
-                       .scaling = is_scaled ? row_scaling::power_of_two_sum : row_scaling::none};
-  for (std::uint32_t i = 0; i < fitted.columns; ++i) {
-    std::vector<float> thresholds(random.below(seed % 5 == 0 ? 255 : 2U << seed % 6));
-    std::ranges::generate(thresholds, grid);
-    std::ranges::sort(thresholds);
-    std::uint32_t const column = seed % 2 == 0 ? i : random.below(fitted.columns);
-    fitted.add_input(column, thresholds, grid());
-  }
-  std::size_t const width = fitted.columns;
-  std::vector<float> values(width * (seed % 7 == 0 ? 1 : random.below(700)));
-  for (float& value : values) {
-    std::uint32_t const kind = random.below(200);
-    value = kind < odd.size() ? odd[kind] : grid();
-  }
-  std::vector<Code> expected(values.size());
-  for (std::size_t at = 0; at < values.size(); at += width)
-    reference::encode(fitted.view(), std::span(values).subspan(at, width),
-                      std::span(expected).subspan(at, width));
-  std::vector<Code> codes(values.size());
-  require(cpu::encode(fitted.view(), values, codes) == cpu::status::ok && codes == expected,
-          "the encoder gives the reference's codes", seed);
-  absorb(codes);
+/// Thermometers, whose comparisons go to the engine as packed rows.
+void check_model(std::uint64_t seed) {
+  owned_circuit const built = random_circuit(seed, {.max_inputs = 100, .max_input_bits = 1});
+  circuit const c = built.view();
+  owned_encoder const fitted = random_encoder(c.inputs, 1, seed);
+  auto const values = random_values(fitted.view(), 530, seed);
+  std::vector<std::int32_t> outputs(530 * c.outputs.size());
+  require(cpu::loaded_model(c, fitted.view()).evaluate(values, outputs) == cpu::status::ok &&
+              outputs == reference_outputs(c, reference_codes<std::uint8_t>(fitted.view(), values)),
+          "raw values give the reference's outputs", seed);
 }
 
 }  // namespace
@@ -142,9 +119,11 @@ int main() {
                  seed);
     check_loaded<std::uint16_t>(random_circuit(seed, {.max_input_bits = 16}), seed);
     check_loaded(random_tree(seed), seed);
-    check_encoder<std::uint8_t>(seed);
-    check_encoder<std::uint16_t>(seed);
+    if (seed < 8) check_model(seed);
   }
+  for (std::uint64_t seed = 0; seed < 100; ++seed)
+    require(encodes_exactly<std::uint8_t>(seed) && encodes_exactly<std::uint16_t>(seed + 100),
+            "the encoder gives the reference's codes", seed);
   for (std::uint32_t const address_bits : {2U, 6U, 8U, 10U, 12U})
     for (std::uint32_t const bits : {1U, 2U, 3U, 8U})
       check_loaded(even_layer(address_bits, bits), 10);

@@ -15,8 +15,8 @@ namespace hardwire::tools {
 inline std::vector<std::uint16_t> first_codes(saved_model const& model, dataset const& data,
                                               std::size_t rows) {
   std::vector<std::uint16_t> codes(rows * model.core.view().inputs);
-  require_ok(
-      simd_encode(model.encoder.view(), std::span(data.values).first(rows * data.columns), codes));
+  require_ok(simd_encoder(model.encoder.view())
+                 .encode(std::span(data.values).first(rows * data.columns), codes));
   return codes;
 }
 

@@ -68,10 +68,25 @@ auto const& kernels_for() {
   return std::get<code_kernels<std::ranges::range_value_t<Codes>>>(chosen_kernels().by_code);
 }
 
-template <cpu::code_range Codes>
-cpu::status simd_encode(encoder const& e, std::span<float const> values, Codes&& codes) {
-  return kernels_for<Codes>().encode(e, values, codes);
-}
+class simd_encoder {
+ public:
+  /// Inputs whose entry in `live` is 0 get arbitrary codes.
+  explicit simd_encoder(encoder const& e, std::span<std::uint32_t const> live = {})
+      : plan_(e, chosen_kernels().float_lanes, live), depth_(cpu::detail::depth_of(e)) {}
+
+  template <cpu::code_range Codes>
+  cpu::status encode(std::span<float const> values, Codes& codes) const {
+    encoder const& e = plan_.view().source;
+    cpu::status const checked = cpu::detail::check_encoding(e, depth_, values, std::span(codes));
+    if (checked == cpu::status::ok && !values.empty())
+      kernels_for<Codes>().encode(plan_.view(), values, values.size() / e.columns, codes);
+    return checked;
+  }
+
+ private:
+  cpu::detail::owned_encoder_plan plan_;
+  std::uint32_t depth_;
+};
 
 class simd_engine {
  public:

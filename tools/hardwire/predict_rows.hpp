@@ -3,11 +3,13 @@
 #include "engine.hpp"
 
 #include <hardwire/circuit/error.hpp>
+#include <hardwire/circuit/liveness.hpp>
 #include <hardwire/cpu/loaded.hpp>
 #include <hardwire/io/read_dataset.hpp>
 #include <hardwire/model/saved_model.hpp>
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <cstdint>
 #include <functional>
@@ -87,20 +89,23 @@ inline void stream_rows_for(saved_model const& model, std::string const& path,
   report_unseen_categories(report);
 }
 
-/// Calls `body(codes, rows)` on each batch of the data, in order.
+/// Calls `body(codes, rows)` on each batch of the data, in order. Inputs that the model's circuit
+/// does not read have arbitrary codes.
 template <class Body>
 void for_each_batch(saved_model const& model, dataset const& data, Body body) {
   circuit const c = model.core.view();
   auto const widest =
       std::max<std::size_t>({c.inputs, c.outputs.size(), decoded_width(model.decoder)});
-  std::size_t const batch = std::clamp<std::size_t>((1 << 22) / widest, 1, 4096);
+  // Whole blocks of the engine, whose codes are still in cache when it reads them.
+  std::size_t const batch = std::bit_floor(std::clamp<std::size_t>(
+      (1 << 22) / widest, 1, std::clamp<std::size_t>((1 << 18) / widest, 512, 4096)));
+  simd_encoder const coder(model.encoder.view(), live_bits(c).span());
   with_code_type(c, [&]<class Code>(Code) {
     std::vector<Code> codes;
     for (std::size_t first = 0; first < data.rows(); first += batch) {
       std::size_t const rows = std::min(batch, data.rows() - first);
       codes.resize(rows * c.inputs);
-      require_ok(simd_encode(
-          model.encoder.view(),
+      require_ok(coder.encode(
           std::span(data.values).subspan(first * data.columns, rows * data.columns), codes));
       body(codes, rows);
     }

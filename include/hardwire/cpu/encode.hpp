@@ -1,7 +1,10 @@
 #pragma once
 
 #include <hardwire/circuit/encoder.hpp>
-#include <hardwire/cpu/encode_panel.hpp>
+#include <hardwire/cpu/encode_flat.hpp>
+#include <hardwire/cpu/encode_lanes.hpp>
+#include <hardwire/cpu/encode_plan.hpp>
+#include <hardwire/cpu/encode_tree.hpp>
 #include <hardwire/cpu/simd.hpp>
 #include <hardwire/cpu/status.hpp>
 
@@ -11,7 +14,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
-#include <iterator>
 #include <limits>
 #include <span>
 
@@ -23,10 +25,9 @@ inline namespace HWY_NAMESPACE {
 /// two, or it is tiny or not finite.
 inline float quick_row_scale(row_scaling scaling, std::span<float const> row) {
   using hardwire::detail::fraction_bits;
-  std::size_t const lanes = hn::Lanes(floats);
   auto sums = hn::Zero(floats);
   std::size_t c = 0;
-  for (; c + lanes <= row.size(); c += lanes)
+  for (; c + float_lanes <= row.size(); c += float_lanes)
     sums = hn::Add(sums, hn::Abs(hn::LoadU(floats, &row[c])));
   float sum = hn::GetLane(hn::SumOfLanes(floats, sums));
   for (; c < row.size(); ++c) sum += std::abs(row[c]);
@@ -40,16 +41,17 @@ inline float quick_row_scale(row_scaling scaling, std::span<float const> row) {
   return hardwire::detail::inverse_power(static_cast<std::uint32_t>(exponent));
 }
 
-/// One row, by a binary search in each lane. It reads the encoder in place.
+/// The inputs from `first` to `end` of one row, by a binary search in each lane. It reads the
+/// encoder in place.
 template <input_code Code>
-void search_row(encoder const& e, std::uint32_t depth, float const* row, float scale, Code* codes) {
+void search_row(encoder const& e, std::size_t first, std::size_t end, std::uint32_t levels,
+                float const* row, float scale, Code* codes) {
   static_assert(sizeof(input_rule) == 4 * sizeof(std::int32_t));
-  std::size_t const lanes = hn::Lanes(floats);
-  for (std::size_t i = 0; i < e.inputs.size(); i += lanes) {
-    std::size_t const used = std::min(lanes, e.inputs.size() - i);
+  for (std::size_t i = first; i < end; i += float_lanes) {
+    std::size_t const used = std::min<std::size_t>(float_lanes, end - i);
     auto const* rules = reinterpret_cast<std::int32_t const*>(&e.inputs[i]);
-    std::int32_t padded[4 * max_float_lanes];
-    if (used < lanes) {
+    std::int32_t padded[4 * float_lanes];
+    if (used < float_lanes) {
       std::ranges::fill(padded, 0);
       std::memcpy(padded, rules, used * sizeof(input_rule));
       rules = padded;
@@ -62,52 +64,105 @@ void search_row(encoder const& e, std::uint32_t depth, float const* row, float s
         is_in_order ? hn::LoadU(floats, row + i) : hn::GatherIndex(floats, row, columns), scale,
         hn::BitCast(floats, fills));
     auto count = hn::Zero(integers);
-    for (auto step = static_cast<std::int32_t>(std::bit_floor(depth)); step > 0; step /= 2) {
+    for (std::int32_t step = (1 << levels) / 2; step > 0; step /= 2) {
       auto const tried = hn::Min(hn::Add(count, hn::Set(integers, step)), sizes);
       auto const at =
           hn::Max(hn::Add(firsts, hn::Sub(tried, hn::Set(integers, 1))), hn::Zero(integers));
-      count = if_reached(x, hn::GatherIndex(floats, e.thresholds.data(), at), tried, count);
+      auto const reached = hn::Ge(x, hn::GatherIndex(floats, e.thresholds.data(), at));
+      count = hn::IfThenElse(hn::RebindMask(integers, reached), tried, count);
     }
-    Code last[max_float_lanes];
-    store_codes(count, used < lanes ? last : codes + i);
-    if (used < lanes) std::copy_n(last, used, codes + i);
+    Code last[float_lanes];
+    store_codes(count, used < float_lanes ? last : codes + i);
+    if (used < float_lanes) std::copy_n(last, used, codes + i);
   }
 }
 
-/// Encodes all but a few last rows, and returns how many.
-template <input_code Code>
-std::size_t compare_rows(encoder const& e, float const* values, std::size_t rows, Code* codes) {
-  std::size_t const lanes = hn::Lanes(floats);
-  std::size_t const inputs = e.inputs.size();
-  bool const is_scaled = e.scaling != row_scaling::none;
-  std::size_t const longer = std::max<std::size_t>(inputs, e.columns);
-  std::size_t const shorter = std::min<std::size_t>(inputs, e.columns);
-  std::size_t const fold = is_scaled ? 1 : std::max<std::size_t>(lanes / longer, 1);
-  std::size_t const step = fold * rows_abreast;
-  // Enough rows are left for whole vectors to stay inside the arrays.
-  std::size_t const spare = std::max((lanes + shorter - 1) / shorter, fold) - fold;
-  rows = (rows - std::min(rows, spare)) / step * step;
-
-  constexpr std::size_t tile_steps = 128;
-  float scales[tile_steps * rows_abreast];
-  std::fill_n(scales, std::min(rows, std::size(scales)), 1.0F);
-  threshold_panel panel;
-  bool is_whole = false;
-  for (std::size_t tile = 0; tile < rows; tile += tile_steps * step) {
-    std::size_t const end = std::min(rows, tile + tile_steps * step);
-    for (std::size_t r = tile; is_scaled && r < end; ++r)
-      scales[r - tile] = quick_row_scale(e.scaling, {values + r * e.columns, e.columns});
-    for (std::size_t first = 0; first < fold * inputs;) {
-      std::size_t const next = is_whole ? fold * inputs : panel.lay_out(e, fold, first);
-      is_whole = first == 0 && next >= fold * inputs;
-      float const* scale = scales;
-      for (std::size_t r = tile; r < end; r += step, scale += rows_abreast)
-        panel.compare(values + r * e.columns, r + step < end ? step * e.columns : 0, scale,
-                      codes + r * inputs);
-      first = next;
+template <encoded_unit Unit>
+void encode_run(encoder_plan const& plan, row_run<Unit> const& given) {
+  row_run<Unit> const run = given;
+  for (input_group const& g : plan.groups) {
+    if constexpr (input_code<Unit>) {
+#if HWY_TARGET != HWY_SCALAR
+      if (g.trees != no_table && (g.flat == no_table || run.rows > tile_rows / 4)) {
+        encode_trees(g, plan.tables + g.trees, run);
+        continue;
+      }
+#endif
+      if (g.flat == no_table) {
+        for (std::size_t r = 0; r < run.rows; ++r)
+          search_row(plan.source, g.first_input, g.first_input + g.inputs, g.levels,
+                     run.values + r * run.columns, run.scales == nullptr ? 1 : run.scales[r],
+                     run.codes + r * run.pitch);
+        continue;
+      }
     }
+    encode_flat(g, plan.tables + g.flat, run);
   }
-  return rows;
+}
+
+/// The first `rows` of `values`. What follows their codes may be overwritten, and the code of an
+/// input that is not live is arbitrary.
+template <encoded_unit Unit>
+void encode_rows(encoder_plan const& plan, std::span<float const> values, std::size_t rows,
+                 std::span<Unit> codes) {
+  encoder const& e = plan.source;
+  std::size_t const pitch = units_for<Unit>(e.inputs.size());
+  bool has_trees = false;
+  for (input_group const& g : plan.groups) has_trees |= g.trees != no_table;
+  // Every group passes over a run of rows, which should stay in the nearest cache.
+  std::size_t const step = std::clamp<std::size_t>(std::bit_floor(4096 / e.columns),
+                                                   has_trees ? tile_rows : 4, max_run_rows);
+  float scales[max_run_rows];
+  bool const is_scaled = e.scaling != row_scaling::none;
+  for (std::size_t first = 0; first < rows; first += step) {
+    std::size_t const count = std::min(step, rows - first);
+    for (std::size_t r = 0; is_scaled && r < count; ++r)
+      scales[r] = quick_row_scale(e.scaling, values.subspan((first + r) * e.columns, e.columns));
+    encode_run<Unit>(plan, {.values = values.data() + first * e.columns,
+                            .values_end = values.data() + values.size(),
+                            .columns = e.columns,
+                            .scales = is_scaled ? scales : nullptr,
+                            .codes = codes.data() + first * pitch,
+                            .codes_end = codes.data() + codes.size(),
+                            .pitch = pitch,
+                            .rows = count});
+  }
+}
+
+/// One row at the lowest latency, by a plan for any rows. `codes` has a vector to spare.
+template <input_code Code>
+HWY_INLINE void encode_row(encoder_plan const& plan, float const* row, Code* codes) {
+  encoder const& e = plan.source;
+  bool const is_scaled = e.scaling != row_scaling::none;
+  float const scale = is_scaled ? quick_row_scale(e.scaling, {row, e.columns}) : 1;
+  row_run<Code> const run{
+      .values = row, .values_end = row + e.columns, .scales = is_scaled ? &scale : nullptr};
+  float const* const tables = plan.tables;
+  for (input_group const& g : plan.groups) {
+    if (HWY_UNLIKELY(g.flat == no_table))
+      search_row(e, g.first_input, g.first_input + g.inputs, g.levels, row, scale, codes);
+    else
+      store_codes(count_flat(g, tables + g.flat, run.read(g, 0)), codes + g.first_input);
+  }
+}
+
+template <input_code Code>
+status check_encoding(encoder const& e, std::uint32_t depth, std::span<float const> values,
+                      std::span<Code> codes) {
+  std::size_t const rows = e.columns == 0 ? 0 : values.size() / e.columns;
+  if (values.size() != rows * e.columns || codes.size() != rows * e.inputs.size())
+    return status::wrong_size;
+  return depth > std::numeric_limits<Code>::max() ? status::narrow_type : status::ok;
+}
+
+/// Lays the thresholds out on the stack, as many at a time as fit.
+template <input_code Code>
+void plan_and_encode(encoder const& e, std::span<float const> values, std::size_t rows,
+                     std::span<Code> codes) {
+  input_group groups[52];
+  alignas(64) float tables[max_group_lanes << max_table_levels];
+  for (group_planner planner(e, float_lanes, {}, rows); !planner.is_done();)
+    encode_rows({e, planner.lay_out(groups, tables), tables}, values, rows, codes);
 }
 
 }  // namespace HWY_NAMESPACE
@@ -119,24 +174,24 @@ inline namespace HWY_NAMESPACE {
 template <result_range Codes>
   requires code_range<Codes>
 status encode(encoder const& e, std::span<float const> values, Codes&& codes) {
-  using Code = std::ranges::range_value_t<Codes>;
-  std::span<Code> const out(codes);
+  std::span<std::ranges::range_value_t<Codes>> const out(codes);
+  std::uint32_t const depth = detail::depth_of(e);
+  if (status const s = detail::check_encoding(e, depth, values, out);
+      s != status::ok || out.empty())
+    return s;
   std::size_t const inputs = e.inputs.size();
-  std::size_t const rows = e.columns == 0 ? 0 : values.size() / e.columns;
-  if (values.size() != rows * e.columns || out.size() != rows * inputs) return status::wrong_size;
-  std::uint32_t depth = 0;
-  for (input_rule const& rule : e.inputs) depth = std::max(depth, rule.threshold_count);
-  if (depth > std::numeric_limits<Code>::max()) return status::narrow_type;
-  if (inputs == 0) return status::ok;
-
-  std::size_t r = 0;
-  if (rows >= detail::rows_abreast && depth <= detail::max_compared_thresholds)
-    r = detail::compare_rows(e, values.data(), rows, out.data());
-  for (; r < rows; ++r) {
+  std::size_t const rows = values.size() / e.columns;
+  // Laying the thresholds out takes about as long as searching this many rows.
+  if (rows > 8) {
+    detail::plan_and_encode(e, values, rows, out);
+    return status::ok;
+  }
+  for (std::size_t r = 0; r < rows; ++r) {
     auto const row = values.subspan(r * e.columns, e.columns);
     float const scale =
         e.scaling == row_scaling::none ? 1 : detail::quick_row_scale(e.scaling, row);
-    detail::search_row(e, depth, row.data(), scale, &out[r * inputs]);
+    detail::search_row(e, 0, inputs, static_cast<std::uint32_t>(std::bit_width(depth)), row.data(),
+                       scale, out.data() + r * inputs);
   }
   return status::ok;
 }

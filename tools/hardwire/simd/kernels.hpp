@@ -18,7 +18,8 @@ struct code_kernels {
   using runner = cpu::status(cpu::detail::prepared_program const&, std::span<Code const>,
                              std::span<Value>, std::span<std::byte> scratch);
 
-  cpu::status (*encode)(encoder const&, std::span<float const>, std::span<Code>&&);
+  void (*encode)(cpu::detail::encoder_plan const&, std::span<float const>, std::size_t rows,
+                 std::span<Code>);
   runner<std::uint32_t>* predict;
   runner<std::int32_t>* evaluate;
 };
@@ -26,6 +27,7 @@ struct code_kernels {
 struct simd_kernels {
   std::int64_t target;  ///< Highway's bit for it.
   std::uint32_t shuffle_lanes;
+  std::uint32_t float_lanes;
   std::tuple<code_kernels<std::uint8_t>, code_kernels<std::uint16_t>> by_code;
 };
 
@@ -39,13 +41,15 @@ cpu::status run_prepared(cpu::detail::prepared_program const& prepared, std::spa
 
 template <input_code Code>
 inline constexpr code_kernels<Code> own_code_kernels{
-    cpu::encode<std::span<Code>>, run_prepared<cpu::detail::wanted::decision, Code, std::uint32_t>,
+    cpu::detail::encode_rows<Code>,
+    run_prepared<cpu::detail::wanted::decision, Code, std::uint32_t>,
     run_prepared<cpu::detail::wanted::outputs, Code, std::int32_t>};
 
 /// For the flags of the unit that includes this.
 inline constexpr simd_kernels own_kernels{
     HWY_TARGET,
     cpu::detail::shuffle_lanes,
+    cpu::detail::float_lanes,
     {own_code_kernels<std::uint8_t>, own_code_kernels<std::uint16_t>}};
 
 }  // namespace HWY_NAMESPACE
