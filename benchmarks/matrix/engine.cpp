@@ -80,7 +80,7 @@ engine_calls loaded_engine(hardwire::circuit const& c, hardwire::encoder const& 
 
 gate_list gates_of(hardwire::circuit const& c) {
   hardwire::owned_circuit const simplified = hardwire::simplify(c);
-  auto const p = planner::plan(simplified.view(), planner::shuffle_lanes,
+  auto const p = planner::plan(simplified.view(), planner::own_target,
                                std::numeric_limits<std::size_t>::max());
   bool const only_gates = std::ranges::all_of(
       p.block_steps.span(), [](auto const& step) { return step.kind == planner::kernel::gates; });

@@ -56,12 +56,13 @@ TEST_CASE("the baked engine equals the reference on random circuits") {
 TEST_CASE("the baked engine mixes gates and gathers, in the caller's scratch space") {
   constexpr auto& core = constant_circuit<gathering_circuit>;
   using engine = cpu::baked<core>;
-  auto const steps = cpu::detail::plan(core, 0, 0).block_steps;
+  auto const steps = cpu::detail::plan(core, {}, 0).block_steps;
   REQUIRE(std::any_of(steps.begin(), steps.end(),
-                      [](auto step) { return step.kind == cpu::detail::kernel::gather_slices; }));
+                      [](auto step) { return step.kind == cpu::detail::kernel::gather; }));
   auto const codes = random_codes(core, 777, 1);
   require_agreement(engine{}, core, codes);
-  require_agreement(cpu::baked<core, /*MaxUnrolledGates=*/10>{}, core, codes);
+  require_agreement(cpu::baked<core, /*MaxUnrolledGates=*/0>{}, core, codes);
+  require_agreement(cpu::baked<core, /*MaxUnrolledGates=*/48>{}, core, codes);
 
   // Dirty, and at every alignment.
   std::vector<std::byte> space(engine::scratch_bytes + 63, std::byte{0x5a});

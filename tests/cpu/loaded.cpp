@@ -123,8 +123,8 @@ TEST_CASE("any number of outputs is written row by row, and nothing after the la
     for (auto& source : address) source = wire(built.add_input(1), 0);
     built.begin_stage(stage_kind::lookup, "tables", 0);
     for (std::uint32_t i = 0; i < count; ++i) {
-      std::uint32_t const index =
-          built.add_lookup(address, 1 + random.below(count % 2 == 0 ? 8 : 16), i % 3 == 1);
+      std::uint32_t const index = built.add_lookup(
+          address, (i % 3 == 1 ? 2 : 1) + random.below(count % 2 == 0 ? 7 : 15), i % 3 == 1);
       std::generate_n(built.table(index), built.view().fields.back().word_count,
                       [&] { return random.next(); });
       built.add_output(index);
@@ -133,10 +133,15 @@ TEST_CASE("any number of outputs is written row by row, and nothing after the la
     auto const codes = random_codes(c, 700 + count, count);
     auto expected = reference_outputs(c, codes);
     expected.resize(expected.size() + 8, 77);
-    std::vector<std::int32_t> outputs(expected.size(), 77);
-    REQUIRE(cpu::loaded(c).evaluate(codes, std::span(outputs).first(outputs.size() - 8)) ==
-            cpu::status::ok);
-    REQUIRE(outputs == expected);
+    auto const check = [&]<class Value>(Value filler) {
+      std::vector<Value> outputs(expected.size(), filler);
+      REQUIRE(cpu::loaded(c).evaluate(codes, std::span(outputs).first(outputs.size() - 8)) ==
+              cpu::status::ok);
+      REQUIRE(std::ranges::equal(outputs, expected));
+    };
+    check(std::int32_t{77});
+    check(std::int16_t{77});
+    if (count % 2 == 0) check(std::int8_t{77});
   }
 }
 

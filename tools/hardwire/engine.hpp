@@ -90,7 +90,7 @@ class simd_encoder {
 
 class simd_engine {
  public:
-  explicit simd_engine(circuit const& c) : prepared_(c, chosen_kernels().shuffle_lanes) {}
+  explicit simd_engine(circuit const& c) : prepared_(c, chosen_kernels().vectors) {}
 
   template <cpu::code_range Codes>
   cpu::status predict(Codes const& codes, std::span<std::uint32_t> classes) const {

@@ -14,9 +14,9 @@ inline constexpr std::uint64_t variable_mask[6] = {0xaaaaaaaaaaaaaaaa, 0xccccccc
 
 constexpr std::uint32_t truth_words(std::uint32_t variables) { return table_words(variables, 1); }
 
-/// Output bit `bit` of a table. A function of under six variables repeats to fill its word.
-constexpr void extract_truth(std::uint64_t const* table, std::uint32_t address_bits,
-                             std::uint32_t value_bits, std::uint32_t bit, std::uint64_t* truth) {
+/// `extract_truth` from entries of several bits.
+constexpr void squeeze_bit(std::uint64_t const* table, std::uint32_t address_bits,
+                           std::uint32_t value_bits, std::uint32_t bit, std::uint64_t* truth) {
   std::uint32_t const stride = entry_bits(value_bits);
   // Step s leaves runs of 2^s wanted bits, one run every stride * 2^s.
   std::uint64_t masks[7] = {};
@@ -27,15 +27,24 @@ constexpr void extract_truth(std::uint64_t const* table, std::uint32_t address_b
 
   for (std::uint32_t w = 0, words = table_words(address_bits, value_bits); w < words; ++w) {
     std::uint64_t part = table[w] >> bit & masks[0];
-    for (std::uint32_t s = 0; stride > 1 && s < steps; ++s)
+    for (std::uint32_t s = 0; s < steps; ++s)
       part = (part | part >> ((stride - 1) << s)) & masks[s + 1];
     truth[w / stride] =
         w % stride == 0 ? part : truth[w / stride] | part << w % stride * (64 / stride);
   }
-  for (std::uint32_t v = address_bits; v < 6; ++v) {
-    truth[0] &= (1ULL << (1U << v)) - 1;
-    truth[0] |= truth[0] << (1U << v);
+}
+
+/// Output bit `bit` of a table. A function of under six variables repeats to fill its word.
+constexpr void extract_truth(std::uint64_t const* table, std::uint32_t address_bits,
+                             std::uint32_t value_bits, std::uint32_t bit, std::uint64_t* truth) {
+  if (value_bits == 1) {
+    for (std::uint32_t w = 0; w << 6 < 1U << address_bits; ++w) truth[w] = table[w];
+  } else {
+    squeeze_bit(table, address_bits, value_bits, bit, truth);
   }
+  if (address_bits >= 6) return;
+  std::uint64_t const used = (1ULL << (1U << address_bits)) - 1;
+  truth[0] = (truth[0] & used) * (~0ULL / used);
 }
 
 /// At how many pairs of addresses the function changes with this variable.

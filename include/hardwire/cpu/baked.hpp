@@ -57,7 +57,7 @@ class unrolled {
       simplified = simplify(Core);
       c = simplified.view();
     }
-    owned_program planned = plan(c, shuffle_lanes, MaxUnrolledGates);
+    owned_program planned = plan(c, own_target, MaxUnrolledGates);
     chunked_program chunks;
     buffer<packed_gate> packed;
     if (planned.sizes.is_interpreted) {
@@ -97,7 +97,7 @@ class unrolled {
                                    .slots = exact<&drafted::slots>.span(),
                                    .row_steps = exact<&drafted::row_steps>.span(),
                                    .terms = exact<&drafted::terms>.span(),
-                                   .shuffles = exact<&drafted::shuffles>.span(),
+                                   .vectors = exact<&drafted::vectors>.span(),
                                    .ports = exact<&drafted::ports>.span(),
                                    .limits = exact<&drafted::limits>.span(),
                                    .byte_limits = exact<&drafted::byte_limits>.span()};
@@ -111,6 +111,10 @@ class unrolled {
     else if constexpr (step.kind == kernel::contract)
       contract_unrolled<step.results, step.offset, step.count - step.offset, step.bits>(
           planned.slots.data() + step.first, tables() + step.word, scratch);
+#if HARDWIRE_HAS_PERMUTES
+    else if constexpr (step.kind == kernel::permute)
+      run_permutes<step.entry_shift, step.bits>(planned, &planned.block_steps[step.first], scratch);
+#endif
     else
       run_call(step, planned.slots.data(), tables(), scratch);
   }
@@ -129,8 +133,12 @@ class unrolled {
     if constexpr (Count > max_unrolled) {
       interpret_row(planned, planned.row_steps.first(Count), tables(), state);
     } else {
-      [&]<std::size_t... Step>(std::index_sequence<Step...>) {
-        (run_row_step(planned, planned.row_steps[Step], tables(), state), ...);
+      [=]<std::size_t... Step>(std::index_sequence<Step...>) __attribute__((always_inline)) {
+        (run_row_step<planned.row_steps[Step].kind>(
+             planned, planned.row_steps[Step],
+             std::integral_constant<std::uint32_t, planned.row_steps[Step].count>{}, tables(),
+             state),
+         ...);
       }(std::make_index_sequence<Count>{});
     }
   }
@@ -175,8 +183,8 @@ inline namespace HWY_NAMESPACE {
 ///
 /// Codes are row-major. A code too large for its input is read as the largest that fits.
 ///
-/// A longer list than `MaxUnrolledGates` stays a constant list, which a loop runs. Far past the
-/// default, g++'s time to unroll it grows with the square of its length.
+/// With more gates than `MaxUnrolledGates`, or more fields than an eighth of that, the gates stay a
+/// constant list, which a loop runs. Far past the default, g++ takes minutes to unroll them.
 template <circuit const& Core, std::size_t MaxUnrolledGates = 65'536>
 class baked {
   using runner = detail::unrolled<Core, MaxUnrolledGates>;

@@ -7,7 +7,9 @@
 #include <hardwire/circuit/table.hpp>
 #include <hardwire/circuit/table_gates.hpp>
 #include <hardwire/circuit/truth_table.hpp>
+#include <hardwire/cpu/block_tables.hpp>
 #include <hardwire/cpu/program.hpp>
+#include <hardwire/cpu/wire_array.hpp>
 
 #include <algorithm>
 #include <bit>
@@ -15,37 +17,6 @@
 #include <cstdint>
 
 namespace hardwire::cpu::detail {
-
-/// How many gates take as long as gathering from this table does, conversions included. A table
-/// whose decision diagram is larger is gathered. Fitted to timings of the loaded engine: a fixed
-/// part for each byte of the entry, and a part for each cache line that a block can touch.
-constexpr std::size_t gather_cost(field const& f) {
-  std::size_t const lines = std::min<std::size_t>(f.word_count / 8, block_rows);
-  return 176 * ((f.bits + 7) / 8) + lines / 2;
-}
-
-/// Likewise for a `select_tree`, against interpreted gates.
-constexpr std::size_t tree_cost(std::uint32_t address_bits, std::uint32_t results) {
-  return 7 + results * (1 + std::size_t{table_leaf_words(address_bits)});
-}
-
-/// Whether a large table is addressed by a hash, and a sample of it is too full for `budget` gates.
-/// A hash scatters the entries, so no order of the address bits helps, and any part is like the
-/// rest. Finding that out from the whole table would take the compiler minutes for a model.
-constexpr bool is_crowded_hash_table(circuit const& c, field const& f, std::size_t budget) {
-  constexpr std::uint32_t samples = 16;
-  // On the safe side: random bits take a gate for about four changes, and sparse ones for fewer.
-  constexpr std::size_t changes_a_gate = 8;
-  if (f.word_count < 4 * samples) return false;
-  std::uint32_t const source = field_of(c.operands[f.first_operand]);
-  if (source < c.inputs || stage_of(c, source).kind != stage_kind::parity) return false;
-  std::uint64_t const* const table = c.words.data() + f.first_word;
-  std::uint32_t const step = f.word_count / samples;
-  std::size_t changes = 0;
-  for (std::uint32_t w = 0; w < f.word_count; w += step)
-    changes += static_cast<std::size_t>(std::popcount(table[w] ^ table[w + 1]));
-  return changes * step > changes_a_gate * budget;
-}
 
 /// A circuit as gates and kernel calls on values that have no place in memory yet.
 class block_graph {
@@ -59,17 +30,13 @@ class block_graph {
   buffer<call> calls;
   buffer<net> arguments;  ///< The calls' operands and results.
 
-  /// Trees beat interpreted gates, but not unrolled ones.
-  constexpr block_graph(circuit const& c, buffer<std::uint32_t> const& live, bool with_trees)
-      : with_trees_(with_trees) {
-    std::uint32_t wires = 0;
-    first_net_.reserve(c.fields.size());
-    for (field const& f : c.fields) {
-      first_net_.push(wires);
-      wires += f.bits;
-    }
-    nets_.resize(wires);
-    for (std::size_t i = 0, bits = in_bits(c); i < bits; ++i) nets_.items[i] = list.fresh();
+  buffer<std::uint64_t> byte_tables;
+
+  constexpr block_graph(circuit const& c, buffer<std::uint32_t> const& live, vector_target target,
+                        bool may_unroll)
+      : has_permutes_(target.has_permutes), may_unroll_(may_unroll), nets_(c) {
+    net* const inputs = bits_of(0);
+    for (std::size_t i = 0, bits = in_bits(c); i < bits; ++i) inputs[i] = list.fresh();
 
     find_word_values(c, live);
     auto const read = [this](std::uint32_t index) { return bits_of(index); };
@@ -106,14 +73,15 @@ class block_graph {
       // After the stage's gates, whose runs they would cut short.
       for (std::uint32_t const i : trees_) add_tree(c, c.fields[i], live.items[i], bits_of(i));
       trees_.count = 0;
+      add_permutes(c);
     }
   }
 
-  constexpr net* bits_of(std::uint32_t index) const {
-    return nets_.items + first_net_.items[index];
-  }
+  constexpr net* bits_of(std::uint32_t index) const { return nets_.of_field(index); }
 
  private:
+  /// Past this the compiler would take too long to copy more tables, so they are gathered in place.
+  static constexpr std::size_t max_baked_table_words = std::size_t{1} << 19;
   /// In `words_`, for a table that only contractions read, and so never needs slicing.
   static constexpr net words_only = high;
 
@@ -138,8 +106,7 @@ class block_graph {
 
   constexpr void read_address(circuit const& c, field const& f, net* address) const {
     std::uint32_t const* const wires = c.operands.data() + f.first_operand;
-    for (std::uint32_t i = 0; i < f.operand_count; ++i)
-      address[i] = nets_.items[first_net_.items[field_of(wires[i])] + bit_of(wires[i])];
+    for (std::uint32_t i = 0; i < f.operand_count; ++i) address[i] = nets_.of_wire(wires[i]);
   }
 
   constexpr net add_word_gather(circuit const& c, field const& f) {
@@ -203,19 +170,25 @@ class block_graph {
     net address[max_address_bits] = {};
     read_address(c, f, address);
     std::size_t budget = gather_cost(f);
-    bool suits_tree = false;
-    if (with_trees_ && f.operand_count >= min_tree_bits && f.operand_count <= max_tree_bits) {
+    buffer<std::uint32_t>* waiting = nullptr;
+    if (byte_table const bytes(f); has_permutes_ && bytes.exists()) {
+      if (!may_unroll_ || byte_tables.count < max_baked_table_words) {
+        budget = bytes.cost(may_unroll_);
+        waiting = &permutes_;
+      }
+    } else if (!may_unroll_ && f.operand_count >= min_tree_bits &&
+               f.operand_count <= max_tree_bits) {
       std::size_t const cost =
           tree_cost(f.operand_count, static_cast<std::uint32_t>(std::popcount(wanted)));
-      suits_tree = cost < budget;
+      if (cost < budget) waiting = &trees_;
       budget = std::min(budget, cost);
     }
     if (!is_crowded_hash_table(c, f, budget) &&
         synthesiser_.synthesise(list, c.words.data() + f.first_word, f, wanted, address, budget,
                                 results))
       return;
-    if (suits_tree)
-      trees_.push(index);
+    if (waiting != nullptr)
+      waiting->push(index);
     else
       add_gather(f, address, results);
   }
@@ -241,19 +214,37 @@ class block_graph {
     }
   }
 
+  /// Shape by shape, so that each kernel gets a long run.
+  constexpr void add_permutes(circuit const& c) {
+    while (permutes_.count > 0) {
+      byte_table const bytes(c.fields[permutes_[0]]);
+      std::size_t left = 0;
+      for (std::uint32_t const index : permutes_) {
+        field const& f = c.fields[index];
+        if (byte_table(f).shape() != bytes.shape()) {
+          permutes_.items[left++] = index;
+          continue;
+        }
+        net address[max_address_bits] = {};
+        read_address(c, f, address);
+        net const first = add_call({.kind = kernel::permute,
+                                    .count = bytes.inside + bytes.index_bits,
+                                    .results = f.bits,
+                                    .word = byte_tables.size(),
+                                    .entry_shift = bytes.index_bits,
+                                    .bits = bytes.width},
+                                   address);
+        for (std::uint32_t bit = 0; bit < f.bits; ++bit) bits_of(index)[bit] = first + bit;
+        bytes.append(c.words.data() + f.first_word, f.word_count, byte_tables);
+      }
+      permutes_.count = left;
+    }
+  }
+
   /// Gathers whole bytes. Where several entries share one, gates choose among them afterwards.
   constexpr void add_gather(field const& f, net const* address, net* results) {
     std::uint32_t const stride = entry_bits(f.bits);
     std::uint32_t const inside = stride < 8 ? index_bits(8 / stride) : 0;
-    std::uint32_t const outside = f.operand_count - std::min(inside, f.operand_count);
-    if (stride <= 8 && outside >= min_permuted_bits && outside <= max_permuted_bits) {
-      net const first = add_call(
-          {.kind = kernel::gather_slices, .count = outside, .results = 8, .word = f.first_word},
-          address + inside);
-      for (std::uint32_t bit = 0; bit < f.bits; ++bit)
-        results[bit] = choose(first + bit, stride, address, inside);
-      return;
-    }
     net index[3] = {};
     std::uint32_t index_bytes = 0;
     for (std::uint32_t bit = inside; bit < f.operand_count; bit += 8)
@@ -291,10 +282,11 @@ class block_graph {
     return list.nets - step.results;
   }
 
-  buffer<std::uint32_t> first_net_;
-  bool with_trees_;
-  buffer<std::uint32_t> trees_;  ///< The tables of this stage that wait for `add_tree`.
-  buffer<net> nets_;
+  bool has_permutes_;
+  bool may_unroll_;
+  buffer<std::uint32_t> trees_;     ///< The tables of this stage that wait for `add_tree`.
+  buffer<std::uint32_t> permutes_;  ///< Likewise.
+  wire_array nets_;
   buffer<net> words_;  ///< Each field in words, or `low`. Empty without contractions.
   hardwire::detail::table_synthesiser synthesiser_;
 };

@@ -8,6 +8,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 
 namespace hardwire::cpu::detail {
 inline namespace HWY_NAMESPACE {
@@ -90,6 +91,19 @@ inline void gather(block_step const& step, std::uint32_t const* slots, std::uint
                    std::uint8_t* scratch, std::uint8_t* out) {
   std::uint8_t const* const table =
       reinterpret_cast<std::uint8_t const*>(tables + step.word) + step.offset;
+  if (step.count == 2 && step.entry_shift == 0) {
+    // Loads bound the speed, so four addresses share one.
+    alignas(slot_bytes) std::int16_t address[block_rows];
+    join_bytes(scratch + slots[0] * slot_bytes, scratch + slots[1] * slot_bytes, address);
+#pragma GCC unroll 4
+    for (std::size_t r = 0; r < block_rows; r += 4) {
+      std::uint64_t four = 0;
+      std::memcpy(&four, address + r, sizeof four);
+#pragma GCC unroll 4
+      for (std::size_t i = 0; i < 4; ++i) out[r + i] = table[four >> 16 * i & 0xffff];
+    }
+    return;
+  }
   alignas(slot_bytes) std::uint32_t address[block_rows] = {};
   for (std::uint32_t byte = 0; byte < step.count; ++byte) {
     std::uint8_t const* const index = scratch + slots[byte] * slot_bytes;
@@ -100,22 +114,7 @@ inline void gather(block_step const& step, std::uint32_t const* slots, std::uint
   for (std::size_t r = 0; r < block_rows; ++r) out[r] = table[address[r]];
 }
 
-inline void gather_slices(block_step const& step, std::uint32_t const* slots,
-                          std::uint64_t const* tables, std::uint8_t* scratch) {
-#if HWY_TARGET == HWY_AVX3_DL
-  permute_slices(step, slots, tables, scratch);
-#else
-  alignas(slot_bytes) std::uint8_t lanes[3 * block_rows];
-  std::uint32_t const index[] = {0, static_cast<std::uint32_t>(layout::lanes)};
-  block_step const by_lanes{.count = step.count > 8 ? 2U : 1U, .word = step.word};
-  to_lanes(scratch, slots, step.count, lanes);
-  if (step.count > 8) to_lanes(scratch, slots + 8, step.count - 8, lanes + block_rows);
-  gather(by_lanes, index, tables, lanes, lanes + 2 * block_rows);
-  to_sliced(lanes + 2 * block_rows, scratch, slots + step.count);
-#endif
-}
-
-/// Any step but gates, trees and contractions, which each engine does in its own way.
+/// Any step but gates, trees, permutes and contractions, which each engine does in its own way.
 inline void run_call(block_step const& step, std::uint32_t const* all_slots,
                      std::uint64_t const* tables, std::uint8_t* scratch) {
   std::uint32_t const* const slots = all_slots + step.first;
@@ -126,8 +125,7 @@ inline void run_call(block_step const& step, std::uint32_t const* all_slots,
       return to_sliced(scratch + slots[0] * slot_bytes, scratch, slots + 1);
     case kernel::gather:
       return gather(step, slots, tables, scratch, scratch + slots[step.count] * slot_bytes);
-    case kernel::gather_slices:
-      return gather_slices(step, slots, tables, scratch);
+
     case kernel::gather_words:
       return gather_words(scratch + slots[0] * slot_bytes,
                           reinterpret_cast<lane_word const*>(tables + step.word), step.offset,
@@ -142,6 +140,7 @@ inline void run_call(block_step const& step, std::uint32_t const* all_slots,
     case kernel::gates:
     case kernel::contract:
     case kernel::select_tree:
+    case kernel::permute:
       return;
   }
 }
@@ -150,14 +149,13 @@ inline void interpret_block(program const& p, packed_gate const* gates, std::uin
                             std::uint8_t* scratch) {
   block_step const* const end = p.block_steps.data() + p.block_steps.size();
   for (block_step const* next = p.block_steps.data(); next != end;) {
-    if (next->kind == kernel::select_tree) {
-#if HWY_TARGET == HWY_AVX3_DL
-      if (next->offset == has_byte_table) {
-        permute_slices(*next, p.slots.data() + next->first, tables, scratch);
-        ++next;
-        continue;
-      }
+#if HARDWIRE_HAS_PERMUTES
+    if (next->kind == kernel::permute) {
+      next = dispatch_permutes(p, next, scratch);
+      continue;
+    }
 #endif
+    if (next->kind == kernel::select_tree) {
       next = run_trees(next, end, p.slots.data(), scratch);
       continue;
     }

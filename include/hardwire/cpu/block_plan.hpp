@@ -136,11 +136,23 @@ constexpr void append_gates(owned_program& p, gate const* g, gate const* end) {
   }
 }
 
+constexpr void count_permute_runs(buffer<block_step>& steps) {
+  block_step next{};
+  for (block_step* step = steps.end(); step != steps.items; next = *step) {
+    if ((--step)->kind != kernel::permute) continue;
+    bool const continues = next.kind == kernel::permute && next.count == step->count &&
+                           next.entry_shift == step->entry_shift && next.bits == step->bits;
+    step->offset = continues ? next.offset + 1 : 1;
+  }
+}
+
 /// Plans a block of rows. `results` are the fields of `p.ports`.
 constexpr void plan_block(owned_program& p, circuit const& c, buffer<std::uint32_t> const& live,
-                          std::span<std::uint32_t const> results, std::size_t max_unrolled_gates) {
+                          std::span<std::uint32_t const> results, vector_target target,
+                          std::size_t max_unrolled_gates) {
   bool const never_unrolled = max_unrolled_gates == 0;
-  block_graph graph(c, live, never_unrolled);
+  block_graph graph(c, live, target, !never_unrolled);
+  p.vectors.swap(graph.byte_tables);
   p.sizes.is_interpreted = never_unrolled || graph.list.gates.count > max_unrolled_gates;
   if (p.sizes.is_interpreted) sort_by_level(graph);
   slot_allocator slots(graph.list.nets);
@@ -177,6 +189,7 @@ constexpr void plan_block(owned_program& p, circuit const& c, buffer<std::uint32
     p.block_steps.push(step);
   }
   append_gates(p, gates + done, gates + graph.list.gates.count);
+  count_permute_runs(p.block_steps);
 }
 
 }  // namespace hardwire::cpu::detail

@@ -8,6 +8,7 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <span>
 
 // From a block's slices to row-major results.
@@ -75,25 +76,29 @@ constexpr std::size_t interleaved_at(std::size_t row) {
 
 /// Writes up to `ports_abreast` ports of at most `Bytes` bytes, a whole vector a row. Where there
 /// are fewer, each row's excess is overwritten by the next, and the last rows go value by value.
-template <std::uint32_t Bytes>
+template <std::uint32_t Bytes, std::unsigned_integral Lane>
 void write_abreast(program const& p, std::span<port const> ports, std::uint8_t const* scratch,
-                   std::size_t rows, std::uint32_t* HWY_RESTRICT to, std::size_t stride) {
-  constexpr hn::CappedTag<std::uint32_t, ports_abreast> wide;
+                   std::size_t rows, Lane* HWY_RESTRICT to, std::size_t stride) {
+  constexpr hn::CappedTag<Lane, ports_abreast> wide;
   constexpr hn::Rebind<std::uint8_t, decltype(wide)> narrow;
   alignas(slot_bytes) std::uint8_t parts[Bytes][block_rows * ports_abreast];
   for (std::uint32_t byte = 0; byte < Bytes; ++byte)
     interleave_ports(p, ports, 8 * byte, scratch, parts[byte]);
-  std::uint32_t signs[ports_abreast] = {};
+  Lane signs[ports_abreast] = {};
   for (std::size_t i = 0; i < ports.size(); ++i)
-    signs[i] = ports[i].is_signed ? 1U << (ports[i].bits - 1) : 0;
+    signs[i] = static_cast<Lane>(ports[i].is_signed ? 1U << (ports[i].bits - 1) : 0);
 
-  auto const write_row = [&](std::size_t at, std::uint32_t* row) {
+  auto const widened = [&](std::uint8_t const* from) {
+    if constexpr (sizeof(Lane) == 1)
+      return hn::LoadU(narrow, from);
+    else
+      return hn::PromoteTo(wide, hn::LoadU(narrow, from));
+  };
+  auto const write_row = [&](std::size_t at, Lane* row) {
 #pragma GCC unroll 2
     for (std::size_t i = 0; i < ports_abreast; i += hn::MaxLanes(wide)) {
-      auto value = hn::PromoteTo(wide, hn::LoadU(narrow, parts[0] + at + i));
-      if constexpr (Bytes == 2)
-        value = hn::Or(value,
-                       hn::ShiftLeft<8>(hn::PromoteTo(wide, hn::LoadU(narrow, parts[1] + at + i))));
+      auto value = widened(parts[0] + at + i);
+      if constexpr (Bytes == 2) value = hn::Or(value, hn::ShiftLeft<8>(widened(parts[1] + at + i)));
       auto const sign = hn::LoadU(wide, signs + i);
       hn::StoreU(hn::Sub(hn::Xor(value, sign), sign), wide, row + i);
     }
@@ -107,9 +112,9 @@ void write_abreast(program const& p, std::span<port const> ports, std::uint8_t c
   }
   for (; r < whole; ++r) write_row(interleaved_at(r), to + r * stride);
   for (; r < rows; ++r) {
-    std::uint32_t row[ports_abreast];
+    Lane row[ports_abreast];
     write_row(interleaved_at(r), row);
-    std::copy_n(row, ports.size(), to + r * stride);
+    std::memcpy(to + r * stride, row, ports.size() * sizeof(Lane));
   }
 }
 #endif
@@ -120,16 +125,18 @@ void write_ports(program const& p, std::span<port const> ports, std::uint8_t con
                  std::size_t rows, Value* to) {
   std::size_t const count = ports.size();
 #if HARDWIRE_HAS_BYTE_SHUFFLES
-  if constexpr (std::same_as<Value, std::int32_t> || std::same_as<Value, std::uint32_t>) {
+  if constexpr (sizeof(Value) <= 4) {
+    using lane = hwy::UnsignedFromSize<sizeof(Value)>;
+    constexpr std::uint32_t most_bytes = std::min<std::uint32_t>(sizeof(Value), 2);
     std::uint32_t const bits = std::ranges::max(ports, {}, &port::bits).bits;
     if (count > 1 && bits <= 16) {
       std::size_t const width = std::min(count, ports_abreast);
       for (std::size_t next = 0; next < count; next += width) {
         // The last group overlaps the one before it, so that it has no excess.
         std::size_t const first = std::min(next, count - width);
-        (bits <= 8 ? write_abreast<1>
-                   : write_abreast<2>)(p, ports.subspan(first, width), scratch, rows,
-                                       reinterpret_cast<std::uint32_t*>(to) + first, count);
+        (bits <= 8 ? write_abreast<1, lane>
+                   : write_abreast<most_bytes, lane>)(p, ports.subspan(first, width), scratch, rows,
+                                                      reinterpret_cast<lane*>(to) + first, count);
       }
       return;
     }

@@ -9,7 +9,7 @@
 namespace hardwire::cpu::detail {
 inline namespace HWY_NAMESPACE {
 
-/// The `step_runner` of a program that was prepared for this target's `shuffle_lanes`.
+/// The `step_runner` of a program that was prepared for this target's `own_target`.
 struct interpreter {
   prepared_program const& prepared;
 

@@ -21,7 +21,7 @@ inline namespace HWY_NAMESPACE {
 class loaded {
  public:
   explicit loaded(circuit const& c)
-      : prepared_(std::make_shared<detail::prepared_program const>(c, detail::shuffle_lanes)) {}
+      : prepared_(std::make_shared<detail::prepared_program const>(c, detail::own_target)) {}
 
   // No moves, so that every engine stays usable.
   loaded(loaded const&) = default;
@@ -73,22 +73,23 @@ class loaded {
   /// The class of one row at the lowest latency, or `no_class`.
   std::uint32_t predict_one(code_range auto const& row) const {
     std::uint32_t result = no_class;
-    detail::run_one<detail::wanted::decision>(runner(), detail::code_span(row),
-                                              std::span(&result, 1), row_state());
+    one<detail::wanted::decision>(detail::code_span(row), std::span(&result, 1));
     return result;
   }
 
   status evaluate_one(code_range auto const& row, result_range auto&& outputs) const {
-    return detail::run_one<detail::wanted::outputs>(runner(), detail::code_span(row),
-                                                    detail::result_span(outputs), row_state());
+    return one<detail::wanted::outputs>(detail::code_span(row), detail::result_span(outputs));
   }
 
  private:
   detail::interpreter runner() const { return {*prepared_}; }
 
-  std::uint8_t* row_state() const {
-    return reinterpret_cast<std::uint8_t*>(
-        detail::thread_scratch(prepared_->steps().sizes.row_scratch_bytes()).data());
+  template <detail::wanted Wanted>
+  status one(auto row, auto results) const {
+    alignas(detail::slot_bytes) std::byte small[2048];
+    std::size_t const size = prepared_->steps().sizes.row_scratch_bytes();
+    std::byte* const state = size <= sizeof small ? small : detail::thread_scratch(size).data();
+    return detail::run_one<Wanted>(runner(), row, results, reinterpret_cast<std::uint8_t*>(state));
   }
 
   std::shared_ptr<detail::prepared_program const> prepared_;

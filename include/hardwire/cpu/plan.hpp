@@ -12,27 +12,64 @@
 
 namespace hardwire::cpu::detail {
 
-/// From rough cycle counts of both paths. It affects speed alone.
-constexpr std::uint32_t rows_quicker_alone(owned_program const& p) {
-  std::size_t contracted = 0;
-  for (block_step const& step : p.block_steps)
-    if (step.kind == kernel::contract || step.kind == kernel::contract_each_row)
-      contracted += step.count * step.count / 4 * (step.results + 2);
-  std::size_t slots = p.slots.count - std::size_t{8} * p.sizes.packed_bytes;
-  for (block_step const& step : p.block_steps)
-    if (step.kind == kernel::select_tree)  // Its slots and leaves cost a quarter of others.
-      slots -= (step.count + step.results * (1 + table_leaf_words(step.count))) * 3 / 4;
-  std::size_t const block =
-      8 * contracted + 2 * p.gates.count + 8 * slots + 100 * p.block_steps.count / 8;
-  std::size_t const row =
-      100 + contracted / 2 + p.shuffles.count / 8 + 2 * p.terms.count + 4 * p.row_steps.count;
-  return static_cast<std::uint32_t>(std::clamp<std::size_t>(block / row, 1, block_rows / 4));
+/// Rough counts, which affect speed alone.
+constexpr std::size_t block_cycles(owned_program const& p) {
+  std::size_t cycles =
+      300 + std::size_t{p.sizes.inputs} * (16 + 6 * p.sizes.planes) +
+      (p.sizes.is_interpreted ? interpreted_gate_cycles * p.gates.count : p.gates.count / 2);
+  for (block_step const& step : p.block_steps) {
+    if (step.kind == kernel::permute)
+      cycles += permute_cycles(step.entry_shift, step.bits);
+    else if (step.kind == kernel::select_tree)
+      cycles += interpreted_gate_cycles * tree_cost(step.count, step.results);
+    else if (step.kind == kernel::gather)
+      cycles += block_rows;
+    else if (step.kind == kernel::contract || step.kind == kernel::contract_each_row)
+      cycles += std::size_t{4} * step.count * step.count * (step.results + 2);
+    else if (step.kind != kernel::gates)
+      cycles += 50;
+  }
+  return cycles;
 }
 
-/// The program of a well-formed circuit, for a target whose byte shuffles have `lanes` lanes.
-/// More gates than `max_unrolled_gates` are ordered for the interpreter.
-constexpr owned_program plan(circuit const& c, std::uint32_t lanes,
-                             std::size_t max_unrolled_gates) {
+/// Likewise. The row's steps load `vectors` constants, which soon outgrow the nearest cache.
+constexpr std::size_t row_cycles(owned_program const& p, std::size_t vectors) {
+  std::size_t cycles = 30 + 3 * p.terms.count + (vectors > 512 ? 3 * vectors : vectors) / 2;
+  for (row_step const& step : p.row_steps) {
+    cycles += step.kind == row_kernel::lane_tables ? 50 : p.sizes.is_interpreted ? 15 : 8;
+    if (step.kind == row_kernel::contract)
+      cycles += std::size_t{step.count} * step.count * step.results / 4;
+  }
+  return cycles;
+}
+
+/// Joins neighbouring stages of one kind where none reads another, as an ensemble's members are.
+constexpr buffer<stage> joined_stages(circuit const& c) {
+  buffer<stage> joined;
+  for (stage const& s : c.stages) {
+    stage* const last = joined.count > 0 ? joined.end() - 1 : nullptr;
+    field const& final = c.fields[s.end_field() - 1];
+    std::uint32_t const* operand = c.operands.data() + c.fields[s.first_field].first_operand;
+    std::uint32_t const* const end = c.operands.data() + final.first_operand + final.operand_count;
+    bool joins = last != nullptr && last->kind == s.kind;
+    for (; joins && operand != end; ++operand)
+      joins = source_field(s.kind, *operand) < last->first_field;
+    if (joins)
+      last->field_count += s.field_count;
+    else
+      joined.push(s);
+  }
+  return joined;
+}
+
+/// The program of a well-formed circuit. More gates than `max_unrolled_gates` are ordered for the
+/// interpreter.
+constexpr owned_program plan(circuit c, vector_target target, std::size_t max_unrolled_gates) {
+  // Planning so many fields leaves g++ a long list of free pages, which it would then search all
+  // through the unrolling, for minutes.
+  if (c.fields.size() > max_unrolled_gates / 8) max_unrolled_gates = 0;
+  buffer<stage> const stages = joined_stages(c);
+  c.stages = stages.span();
   owned_program p;
   p.sizes.inputs = c.inputs;
   p.sizes.outputs = static_cast<std::uint32_t>(c.outputs.size());
@@ -48,10 +85,18 @@ constexpr owned_program plan(circuit const& c, std::uint32_t lanes,
   for (std::uint32_t const index : results)
     p.ports.push({.bits = c.fields[index].bits, .is_signed = c.fields[index].is_signed});
 
+  for (port const& from : p.ports.span().first(p.sizes.outputs)) {
+    p.sizes.output_digits = std::max(p.sizes.output_digits, from.bits - (from.is_signed ? 1 : 0));
+    p.sizes.has_signed_output |= from.is_signed;
+  }
+
   auto const live = live_bits(c);
-  plan_block(p, c, live, results.span(), max_unrolled_gates);
-  plan_row(p, c, live, results.span(), lanes);
-  p.sizes.few_rows = rows_quicker_alone(p);
+  plan_block(p, c, live, results.span(), target, max_unrolled_gates);
+  std::size_t const block_words = p.vectors.count;
+  plan_row(p, c, live, results.span(), target, max_unrolled_gates > 0);
+  std::size_t const vectors = 8 * (p.vectors.count - block_words) / std::max(target.lanes, 1U);
+  p.sizes.few_rows = static_cast<std::uint32_t>(
+      std::clamp<std::size_t>(block_cycles(p) / row_cycles(p, vectors), 1, block_rows / 4));
   return p;
 }
 

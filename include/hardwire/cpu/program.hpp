@@ -18,6 +18,12 @@ using hardwire::detail::high;
 using hardwire::detail::low;
 using hardwire::detail::net;
 
+/// What a plan may ask of a SIMD target.
+struct vector_target {
+  std::uint32_t lanes = 0;    ///< Of its byte shuffles, or 0 where it has none.
+  bool has_permutes = false;  ///< Those reach across two whole vectors, not just 16 bytes.
+};
+
 /// Scratch space is cut into slots of one cache line, whatever the vector width.
 inline constexpr std::size_t slot_bytes = 64;
 inline constexpr std::size_t block_rows = 8 * slot_bytes;
@@ -34,28 +40,27 @@ enum class kernel : std::uint32_t {
   to_lanes,
   to_sliced,
   gather,
-  gather_slices,  ///< `to_lanes`, `gather` and `to_sliced` in one, for a table that permutes can
-                  ///< read.
-  gather_words,   ///< From a table of `offset` entries.
+  gather_words,  ///< From a table of `offset` entries.
   join_bytes,
   split_words,  ///< Gives the byte from bit `offset`.
   contract,     ///< The first `offset` operands are x. The first output's words start at `word`.
   contract_each_row,
   /// A small table, on slices. After its results come the leaves: see `table_leaf_words`.
   select_tree,
+  /// A `byte_table` at `word` of `vectors`, on slices: it has `entry_shift` index bits and a width
+  /// of `bits`. This step and the next make `offset` of one shape.
+  permute,
 };
 
 /// Outputs that one call contracts: as many sums as fit the registers.
 inline constexpr std::uint32_t max_contract_outputs = 8;
 
 /// Index bits of the tables of bytes that permutes can read. Past 4 KiB, loads are quicker.
-inline constexpr std::uint32_t min_permuted_bits = 7;
+inline constexpr std::uint32_t min_permuted_bits = 6;
 inline constexpr std::uint32_t max_permuted_bits = 12;
 
 inline constexpr std::uint32_t min_tree_bits = 4;
 inline constexpr std::uint32_t max_tree_bits = 8;
-/// The `offset` of a `select_tree` whose results are also the bits of a table of bytes at `word`.
-inline constexpr std::uint32_t has_byte_table = 1;
 
 /// For each result of a `select_tree`. A leaf is a byte: eight times the truth table of the two
 /// lowest address bits, for one value of the others.
@@ -73,7 +78,7 @@ constexpr signature signature_of(kernel k) {
   switch (k) {
     case kernel::gates:
     case kernel::select_tree:
-    case kernel::gather_slices:
+    case kernel::permute:
       return {sliced, sliced};
     case kernel::to_lanes:
       return {sliced, lanes};
@@ -114,14 +119,17 @@ struct term {
   std::uint32_t weight;
 };
 
+/// Steps in vectors come first, and `rescale_signed` last.
 enum class row_kernel : std::uint32_t {
   narrow_tables,      ///< One table's output bit in each vector lane.
-  wide_tables,        ///< `constant` tables of `bits` bits, in a byte lane each.
-  lane_tables,        ///< A table in each 32-bit lane, stored in `results` bits.
+  wide_tables,        ///< `results` tables of `bits` bits, in a byte lane each.
+  lane_tables,        ///< A table in each of `bits` 32-bit lanes, stored in `results` bits.
   lane_parities,      ///< Likewise.
+  lane_sums,          ///< Likewise.
+  lane_rescales,      ///< Likewise, each of a sum or a field.
   lane_compares,      ///< One threshold in each byte.
   lane_contractions,  ///< Of vectors of `address_bits` and of `results` components.
-  count,     ///< `constant` plus each term's weight for each set bit: see `row_builder::add_sum`.
+  popcount,  ///< `constant` plus each term's weight for each set bit: see `row_builder::add_sum`.
   sum,       ///< `constant` plus the terms.
   lookup,    ///< The terms add up to an address in the table at word `constant`, of `bits` bits.
   argmax,    ///< Of the terms, as signed numbers.
@@ -130,14 +138,14 @@ enum class row_kernel : std::uint32_t {
   contract,  ///< `results` outputs of a node of the terms, whose words start at `constant`.
   rescale,   ///< The one term, by the words at `constant`, to `bits` bits.
   rescale_signed,
-  unpack,  ///< Each term to a word of its own.
+
 };
 
 /// One kernel call on one row. Its result goes to the state from word `result` on.
 struct row_step {
   row_kernel kind;
   std::uint32_t result;
-  /// Terms; for steps in vectors, the place in `shuffles` and its source blocks.
+  /// Terms; for steps in vectors, the source blocks: see `pick_writer`.
   std::uint32_t first;
   std::uint32_t count;
   std::uint32_t constant;
@@ -145,6 +153,9 @@ struct row_step {
   std::uint32_t address_bits;
   std::uint32_t results;
   std::uint32_t picks;
+  bool is_permuted;  ///< Its picks are permutes and not shuffles.
+  bool takes_bytes;  ///< Each wire that it reads fills a byte, which is then a mask as it stands.
+  bool gives_bytes;
 };
 
 /// Where an output or the decision is found.
@@ -152,7 +163,7 @@ struct port {
   std::uint32_t bits;
   bool is_signed;
   std::uint32_t first_slot;  ///< In `slots`, after a block.
-  std::uint32_t word;        ///< In the state, after a row.
+  term value;                ///< In the state, after a row.
 };
 
 struct program_sizes {
@@ -160,6 +171,8 @@ struct program_sizes {
   std::uint32_t planes = 0;        ///< Bits of the widest input.
   std::uint32_t packed_bytes = 0;  ///< Of the input word.
   std::uint32_t outputs = 0;
+  std::uint32_t output_digits = 0;  ///< The most bits that an output has beside its sign.
+  bool has_signed_output = false;
   std::uint32_t slots = 0;
   std::uint32_t input_chunk = 0;  ///< A row's codes become state bits this many at a time.
   std::uint32_t chunk_pitch = 0;  ///< State bytes from one such chunk to the next; 0 for bytes.
@@ -192,8 +205,8 @@ struct basic_program {
   Array<std::uint32_t> slots;
   Array<row_step> row_steps;
   Array<term> terms;
-  Array<std::uint64_t> shuffles;
-  Array<port> ports;  ///< The outputs, then the decision if there is one.
+  Array<std::uint64_t> vectors;  ///< Constants that are loaded whole, from aligned storage.
+  Array<port> ports;             ///< The outputs, then the decision if there is one.
   /// Each input's largest code, repeated for one more slot's length.
   Array<std::uint16_t> limits;
   Array<std::uint8_t> byte_limits;
@@ -216,7 +229,7 @@ constexpr basic_program<To> convert_arrays(basic_program<From> const& p, auto co
           convert(p.slots),
           convert(p.row_steps),
           convert(p.terms),
-          convert(p.shuffles),
+          convert(p.vectors),
           convert(p.ports),
           convert(p.limits),
           convert(p.byte_limits)};

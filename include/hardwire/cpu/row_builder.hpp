@@ -2,6 +2,7 @@
 
 #include <hardwire/circuit/circuit.hpp>
 #include <hardwire/cpu/program.hpp>
+#include <hardwire/cpu/wire_array.hpp>
 
 #include <algorithm>
 #include <bit>
@@ -12,6 +13,8 @@ namespace hardwire::cpu::detail {
 
 /// A shuffle picks bytes from one block of the state.
 inline constexpr std::uint32_t state_block_bits = 128;
+/// A permute picks them from a larger one.
+inline constexpr std::uint32_t permuted_block_bits = 1024;
 
 /// A block that one store wrote can be read at once, and one that several wrote only after a stall.
 /// So up to this many results of a stage get a block each; more are packed, to save shuffles.
@@ -21,23 +24,17 @@ inline constexpr std::uint32_t max_spread_results = 4;
 /// the scalar steps on it.
 class row_builder {
  public:
-  constexpr row_builder(owned_program& p, circuit const& c) : p_(p), c_(c) {
-    std::uint32_t wires = 0;
-    first_wire_.reserve(c.fields.size());
-    for (field const& f : c.fields) {
-      first_wire_.push(wires);
-      wires += f.bits;
-    }
-    position_.resize(wires);
-    word_.resize(c.fields.size(), no_word);
+  constexpr row_builder(owned_program& p, circuit const& c)
+      : p_(p), c_(c), positions_(c), word_(c.fields.size(), no_word), is_output_(c.fields.size()) {
+    for (std::uint32_t const index : c.outputs) is_output_[index] = true;
   }
 
   constexpr std::uint32_t words() const { return words_; }
   constexpr std::uint32_t* positions(std::uint32_t index) const {
-    return position_.items + first_wire_.items[index];
+    return positions_.of_field(index);
   }
   constexpr std::uint32_t position_of(std::uint32_t source) const {
-    return position_.items[first_wire_.items[field_of(source)] + bit_of(source)];
+    return positions_.of_wire(source);
   }
 
   /// The first of some new words, a multiple of `alignment`.
@@ -65,6 +62,19 @@ class row_builder {
     return first;
   }
 
+  /// A step's results take as few bytes as they can, so that the next step has few source blocks.
+  /// But a signed output needs a whole word, as does a signed table, which may feed a contraction.
+  constexpr row_step place_results(row_kernel kind, std::span<std::uint32_t const> fields,
+                                   std::uint32_t lanes) {
+    std::uint32_t bits = 8;
+    for (std::uint32_t const index : fields) {
+      field const& f = c_.fields[index];
+      bool const needs_word = f.is_signed && (is_output_[index] || kind == row_kernel::lane_tables);
+      bits = std::max(bits, needs_word ? 32 : std::bit_ceil(f.bits));
+    }
+    return {.kind = kind, .result = place_lanes(fields, lanes, bits), .results = bits};
+  }
+
   /// Whether the field is unsigned, and lies in order inside one aligned piece of `bits` bits.
   constexpr bool lies_within(std::uint32_t index, std::uint32_t bits) const {
     field const& f = c_.fields[index];
@@ -78,11 +88,11 @@ class row_builder {
   /// Chunk by chunk: as bytes where they are few, wide or compared, and else plane by plane. The
   /// last chunk overlaps its neighbour so as to end with the row. Where vectors cannot do that,
   /// each code gets a word.
-  constexpr void place_inputs(std::uint32_t lanes) {
+  constexpr void place_inputs(vector_target target) {
     std::uint32_t const inputs = c_.inputs;
-    std::uint32_t const chunk = p_.sizes.input_chunk = lanes == 0        ? 0
-                                                       : inputs >= lanes ? lanes
-                                                                         : 16;
+    // A permute's load would wait long for a narrower store.
+    bool const fills_vectors = inputs >= target.lanes || target.has_permutes;
+    std::uint32_t const chunk = p_.sizes.input_chunk = fills_vectors ? target.lanes : 16;
     if (chunk == 0) {
       for (std::uint32_t i = 0; i < inputs; ++i) place_in_word(i, words_++);
       return;
@@ -113,15 +123,12 @@ class row_builder {
     return word_[index];
   }
 
-  /// Gives a word, in one step, to each field that lacks one and needs only a shift and a mask.
-  constexpr void unpack(std::span<std::uint32_t const> fields) {
-    std::uint32_t count = 0;
-    for (std::uint32_t const index : fields) {
-      if (word_[index] != no_word || !lies_within(index, 32)) continue;
-      p_.terms.push(single_term(index));
-      word_[index] = words_ + count++;
-    }
-    if (count > 0) words_ = finish_step(row_kernel::unpack, 0) + count;
+  /// A term that is the field's value by shift and mask alone.
+  constexpr term single_term(std::uint32_t index) {
+    field const& f = c_.fields[index];
+    std::uint32_t const first = positions(index)[0];
+    return lies_within(index, 32) ? term{first / 32, first % 32, (1U << f.bits) - 1, 1}
+                                  : term{word_of(index), 0, ~0U, 1};
   }
 
   /// Scattered bits of one weight are counted 64 at a time, where that takes fewer terms. Such a
@@ -130,7 +137,7 @@ class row_builder {
     field const& f = c_.fields[index];
     for (std::uint32_t i = 0; i < f.operand_count; ++i)
       add_value(c_.operands_of(f)[i], static_cast<std::uint32_t>(c_.words_of(f)[i + 1]));
-    row_kernel const kind = merge_into_counts() ? row_kernel::count : row_kernel::sum;
+    row_kernel const kind = merge_into_counts() ? row_kernel::popcount : row_kernel::sum;
     place_in_word(index, finish_step(kind, static_cast<std::uint32_t>(c_.words_of(f)[0])));
     mark_whole(index);
   }
@@ -262,14 +269,6 @@ class row_builder {
     return words_++;
   }
 
-  /// A term that is the field's value by shift and mask alone.
-  constexpr term single_term(std::uint32_t index) {
-    field const& f = c_.fields[index];
-    std::uint32_t const first = positions(index)[0];
-    return lies_within(index, 32) ? term{first / 32, first % 32, (1U << f.bits) - 1, 1}
-                                  : term{word_of(index), 0, ~0U, 1};
-  }
-
   /// One term an operand. Some take steps of their own, which must come first.
   constexpr void add_operand_terms(field const& f) {
     buffer<term> terms;
@@ -281,9 +280,9 @@ class row_builder {
   circuit c_;
   std::uint32_t words_ = 0;
   std::uint32_t first_term_ = 0;
-  buffer<std::uint32_t> first_wire_;
-  buffer<std::uint32_t> position_;
+  wire_array positions_;
   buffer<std::uint32_t> word_;  ///< The word that has a field to itself, sign-extended, if any.
+  buffer<bool> is_output_;
 };
 
 }  // namespace hardwire::cpu::detail

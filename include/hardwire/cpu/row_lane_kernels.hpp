@@ -2,59 +2,16 @@
 
 #include <hardwire/circuit/fixed_point.hpp>
 #include <hardwire/cpu/program.hpp>
+#include <hardwire/cpu/row_state.hpp>
 #include <hardwire/cpu/simd.hpp>
 
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
 
-// Runs the steps of row_lanes.hpp, whose data row_picks.hpp describes.
+// Runs the steps of row_lanes.hpp and row_sums.hpp.
 #if HARDWIRE_HAS_BYTE_SHUFFLES
 namespace hardwire::cpu::detail {
 inline namespace HWY_NAMESPACE {
-
-/// Writes a whole block of the state, zeros after the mask, so that a load of it need not wait.
-template <class Tag>
-HWY_INLINE void store_mask(Tag tag, hn::Mask<Tag> mask, std::uint8_t* to) {
-  using block [[gnu::vector_size(16)]] = std::uint64_t;
-  std::uint64_t bits = 0;
-  hn::StoreMaskBits(tag, mask, reinterpret_cast<std::uint8_t*>(&bits));
-  block const padded = {bits, 0};
-  std::memcpy(to, &padded, sizeof padded);
-}
-
-inline constexpr hn::ScalableTag<std::uint32_t> quads;
-inline constexpr hn::ScalableTag<std::int32_t> signed_quads;
-using quad_vector = hn::Vec<decltype(quads)>;
-
-/// Walks through a step's vectors.
-class pick_reader {
- public:
-  HWY_INLINE pick_reader(row_step const& step, std::uint64_t const* shuffles)
-      : blocks_(shuffles + step.first),
-        sources_(step.count),
-        next_(reinterpret_cast<std::uint8_t const*>(shuffles + step.constant)) {}
-
-  HWY_INLINE vector next() {
-    next_ += vector_bytes;
-    return load(next_ - vector_bytes);
-  }
-  HWY_INLINE quad_vector next_quads() { return hn::BitCast(quads, next()); }
-
-  HWY_INLINE vector pick(std::uint8_t const* state) {
-    auto const from = [&](std::size_t source) __attribute__((always_inline)) {
-      return hn::TableLookupBytesOr0(hn::LoadDup128(bytes, state + blocks_[source]), next());
-    };
-    vector picked = from(0);
-    for (std::size_t source = 1; source < sources_; ++source) picked = picked | from(source);
-    return picked;
-  }
-
- private:
-  std::uint64_t const* blocks_;
-  std::size_t sources_;
-  std::uint8_t const* next_;
-};
 
 /// Each lane must fit `bits`. Highway 1.0's `TruncateTo` gives wrong bytes on its newest target.
 HWY_INLINE void store_lanes(quad_vector v, std::uint32_t bits, std::uint8_t* to) {
@@ -79,26 +36,66 @@ HWY_INLINE quad_vector rotate_up(quad_vector v, quad_vector bits) {
 }
 
 HWY_INLINE void run_lane_compares(row_step const& step, pick_reader data, std::uint8_t* state) {
-  vector value = data.pick(state);
+  vector value = data.pick(state, 0);
   value = value & data.next();
   vector const least = data.next();
   store_mask(bytes, hn::Eq(hn::Min(value, least), least), state + std::size_t{4} * step.result);
 }
 
+/// A gather takes its time for every lane, so it is no wider than the first `used` need.
+template <class Tag>
+HWY_INLINE hn::Vec<Tag> gather_quads(Tag tag, std::uint64_t const* tables, hn::Vec<Tag> offsets,
+                                     std::size_t used) {
+  if constexpr (constexpr hn::Half<Tag> half; hn::MaxLanes(half) >= 8)
+    if (used <= hn::MaxLanes(half))
+      return hn::ZeroExtendVector(tag,
+                                  gather_quads(half, tables, hn::LowerHalf(half, offsets), used));
+  return hn::GatherOffset(tag, reinterpret_cast<std::uint32_t const*>(tables),
+                          hn::BitCast(hn::RebindToSigned<Tag>{}, offsets));
+}
+
+/// The numbers of a `run_writer`.
+template <bool MayInvert>
+HWY_INLINE quad_vector add_runs(row_step const& step, pick_reader& data,
+                                std::uint8_t const* state) {
+  auto const add_four = [&](std::size_t pick) __attribute__((always_inline)) {
+    vector picked = data.pick(state, pick);
+    if constexpr (MayInvert) picked = picked ^ data.next();
+    quad_vector runs[4];
+#pragma GCC unroll 4
+    for (quad_vector& run : runs) {
+      run = rotate_up(hn::BitCast(quads, picked), data.next_quads());
+      run = run & data.next_quads();
+    }
+    return (runs[0] + runs[1]) + (runs[2] + runs[3]);
+  };
+  quad_vector total = add_four(0);
+  for (std::size_t pick = 1; pick < step.picks; ++pick) total = total + add_four(pick);
+  return total;
+}
+
+template <bool Rescales>
+HWY_INLINE void run_lane_sums(row_step const& step, pick_reader data, std::uint8_t* state) {
+  auto const next = [&]() __attribute__((always_inline)) {
+    return hn::BitCast(signed_quads, data.next());
+  };
+  auto sum = hn::BitCast(signed_quads, add_runs<true>(step, data, state));
+  sum = sum + next();
+  if constexpr (Rescales) {
+    auto const negates = next();
+    sum = hn::Max(sum, (sum ^ negates) - negates) + next();
+    sum = sum >> next();
+    sum = hn::Max(sum, next());
+    sum = hn::Min(sum, next());
+  }
+  store_lanes(hn::BitCast(quads, sum & next()), step.results, state + std::size_t{4} * step.result);
+}
+
 HWY_INLINE void run_lane_tables(row_step const& step, pick_reader data, std::uint64_t const* tables,
                                 std::uint8_t* state) {
-  quad_vector position = hn::Zero(quads);
-  for (std::uint32_t i = 0; i < step.picks; ++i) {
-    quad_vector const runs = hn::BitCast(quads, data.pick(state));
-#pragma GCC unroll 4
-    for (std::uint32_t byte = 0; byte < 4; ++byte) {
-      quad_vector const run = rotate_up(runs, data.next_quads());
-      position = position | (run & data.next_quads());
-    }
-  }
+  quad_vector const position = add_runs<false>(step, data, state);
   quad_vector const offset = hn::ShiftLeft<2>(hn::ShiftRight<5>(position)) + data.next_quads();
-  quad_vector entries = hn::GatherOffset(quads, reinterpret_cast<std::uint32_t const*>(tables),
-                                         hn::BitCast(signed_quads, offset));
+  quad_vector entries = gather_quads(quads, tables, offset, step.bits);
   entries = entries >> (position & hn::Set(quads, 31)) & data.next_quads();
   quad_vector const sign = data.next_quads();
   store_lanes((entries ^ sign) - sign, step.results, state + std::size_t{4} * step.result);
@@ -109,7 +106,7 @@ HWY_INLINE void run_lane_parities(row_step const& step, pick_reader data, std::u
   vector lower = splat(0);
   vector upper = splat(0);
   for (std::uint32_t i = 0; i < step.picks; ++i) {
-    vector const picked = data.pick(state);
+    vector const picked = data.pick(state, i);
     auto const is_set = hn::TestBit(picked, data.next());
     lower = lower ^ hn::IfThenElseZero(is_set, data.next());
     upper = upper ^ hn::IfThenElseZero(is_set, data.next());
@@ -127,7 +124,7 @@ inline void run_lane_contractions(row_step const& step, pick_reader data, std::u
   using numbers = hn::Vec<decltype(signed_quads)>;
   numbers operands[2 * max_bond];
   for (std::size_t i = 0; i < step.picks; ++i) {
-    numbers const pair = hn::BitCast(signed_quads, data.pick(state));
+    numbers const pair = hn::BitCast(signed_quads, data.pick(state, i));
     operands[2 * i] = hn::ShiftRight<16>(hn::ShiftLeft<16>(pair));
     operands[2 * i + 1] = hn::ShiftRight<16>(pair);
   }

@@ -22,10 +22,8 @@ class lane_planner {
  public:
   using field_list = std::span<std::uint32_t const>;
 
-  constexpr lane_planner(owned_program& p, circuit const& c, row_builder& row, std::uint32_t lanes)
-      : c_(c), row_(row), lanes_(lanes), data_(p, lanes), is_output_(c.fields.size()) {
-    for (std::uint32_t const index : c.outputs) is_output_[index] = true;
-  }
+  constexpr lane_planner(circuit const& c, row_builder& row, pick_writer& data)
+      : c_(c), row_(row), lanes_(data.lanes()), data_(data), runs_(data) {}
 
   /// What a vector's worth of table reads costs, beside finding their addresses.
   static constexpr std::size_t gather_cost = 70;
@@ -72,15 +70,6 @@ class lane_planner {
   }
 
  private:
-  /// Address bits that are neighbours in one byte of the state.
-  struct run {
-    std::uint32_t lane;
-    std::uint32_t number;
-    std::uint32_t position;
-    std::uint32_t length;
-    std::uint32_t shift;
-  };
-
   constexpr void in_groups(field_list fields, bool (*suits)(field const&),
                            bool (lane_planner::*add_group)(field_list),
                            void (row_builder::*add_scalar)(std::uint32_t)) {
@@ -93,16 +82,6 @@ class lane_planner {
       if (!(this->*add_group)(group))
         for (std::uint32_t const index : group) (row_.*add_scalar)(index);
     }
-  }
-
-  /// Results take as few bytes as they can, so that the next step has few source blocks.
-  constexpr row_step place_results(row_kernel kind, field_list fields) {
-    std::uint32_t bits = 8;
-    for (std::uint32_t const index : fields) {
-      field const& f = c_.fields[index];
-      bits = std::max(bits, f.is_signed || is_output_[index] ? 32 : std::bit_ceil(f.bits));
-    }
-    return {.kind = kind, .result = row_.place_lanes(fields, lanes_ / 4, bits), .results = bits};
   }
 
   constexpr void add_compare_group(field_list wires, bool spread) {
@@ -129,32 +108,20 @@ class lane_planner {
   }
 
   constexpr bool add_lookup_group(field_list fields) {
-    buffer<run> runs;
+    runs_.clear();
     for (std::uint32_t lane = 0; lane < fields.size(); ++lane) {
       field const& f = c_.fields[fields[lane]];
       auto const stride = static_cast<std::uint32_t>(std::countr_zero(entry_bits(f.bits)));
       std::uint32_t const* const wires = c_.operands.data() + f.first_operand;
-      for (std::uint32_t i = 0, number = 0, next = 0; i < f.operand_count; ++i) {
-        std::uint32_t const position = row_.position_of(wires[i]);
-        if (position == next && position % 8 != 0) {
-          ++runs.items[runs.count - 1].length;
-        } else {
-          data_.want(number / 4, 4 * lane + number % 4, position);
-          runs.push({4 * lane, number++, position, 1, stride + i});
-        }
-        next = position + 1;
-      }
+      for (std::uint32_t i = 0; i < f.operand_count; ++i)
+        runs_.add_bit(lane, row_.position_of(wires[i]), stride + i);
     }
-    if (gather_cost + 3 * data_.shuffles() + std::size_t{10} * data_.picks() >
-        25 * fields.size() + 8 * runs.count)
+    if (data_.picks() == 0 || gather_cost + 3 * data_.shuffles() + std::size_t{10} * data_.picks() >
+                                  25 * fields.size() + 8 * runs_.runs())
       return false;
-    data_.add(place_results(row_kernel::lane_tables, fields), 8, 3);
-    for (run const& r : runs) {
-      std::uint32_t const pick = r.number / 4;
-      std::uint32_t const byte = r.number % 4;
-      data_.put(data_.constant(pick, 2 * byte), r.lane, (r.shift - 8 * byte - r.position % 8) % 32);
-      data_.put(data_.constant(pick, 2 * byte + 1), r.lane, ((1U << r.length) - 1) << r.shift);
-    }
+    row_step step = row_.place_results(row_kernel::lane_tables, fields, lanes_ / 4);
+    step.bits = static_cast<std::uint32_t>(fields.size());
+    runs_.add(step, /*may_invert=*/false, 3);
     for (std::uint32_t lane = 0; lane < fields.size(); ++lane) {
       field const& f = c_.fields[fields[lane]];
       data_.put(data_.own_constant(0), 4 * lane, 8 * f.first_word);
@@ -180,7 +147,7 @@ class lane_planner {
       scalar_cost += 8;
     });
     if (30 + 3 * data_.shuffles() + std::size_t{8} * data_.picks() > scalar_cost) return false;
-    data_.add(place_results(row_kernel::lane_parities, fields), 3, 0);
+    data_.add(row_.place_results(row_kernel::lane_parities, fields, lanes_ / 4), 3, 0);
     each_wire(
         [&](std::uint32_t pick, std::uint32_t lane, std::uint32_t position, std::uint64_t word) {
           data_.put(data_.constant(pick, 0), lane, 1U << position % 8);
@@ -223,8 +190,8 @@ class lane_planner {
   circuit c_;
   row_builder& row_;
   std::uint32_t lanes_;
-  pick_writer data_;
-  buffer<bool> is_output_;
+  pick_writer& data_;
+  run_writer runs_;
 };
 
 }  // namespace hardwire::cpu::detail

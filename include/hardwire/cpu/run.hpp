@@ -2,7 +2,8 @@
 
 #include <hardwire/cpu/block_results.hpp>
 #include <hardwire/cpu/program.hpp>
-#include <hardwire/cpu/row_kernels.hpp>
+#include <hardwire/cpu/row_inputs.hpp>
+#include <hardwire/cpu/row_state.hpp>
 #include <hardwire/cpu/simd.hpp>
 #include <hardwire/cpu/status.hpp>
 #include <hardwire/cpu/transpose.hpp>
@@ -36,13 +37,6 @@ constexpr std::span<port const> ports_of(program const& p) {
                                    : p.ports.subspan(p.sizes.outputs);
 }
 
-template <std::integral Value>
-constexpr bool holds(port const& from) {
-  using limits = std::numeric_limits<Value>;
-  return (limits::is_signed || !from.is_signed) &&
-         from.bits <= limits::digits + (from.is_signed ? 1U : 0U);
-}
-
 template <wanted Wanted, std::integral Value>
 constexpr status check_call(program const& p, std::size_t codes, std::size_t pitch,
                             std::size_t results, std::size_t rows) {
@@ -50,10 +44,12 @@ constexpr status check_call(program const& p, std::size_t codes, std::size_t pit
   if (p.sizes.inputs == 0) return status::faulty_circuit;
   if (ports.empty()) return status::no_decision;
   if (codes != rows * pitch || results != rows * ports.size()) return status::wrong_size;
-  if constexpr (std::numeric_limits<Value>::digits < 31 ||
-                (Wanted == wanted::outputs && std::unsigned_integral<Value>))
-    if (!std::all_of(ports.begin(), ports.end(), holds<Value>)) return status::narrow_type;
-  return status::ok;
+  using limits = std::numeric_limits<Value>;
+  bool const holds = Wanted == wanted::decision
+                         ? ports[0].bits <= limits::digits
+                         : p.sizes.output_digits <= limits::digits &&
+                               (limits::is_signed || !p.sizes.has_signed_output);
+  return holds ? status::ok : status::narrow_type;
 }
 
 /// `state` has `row_scratch_bytes()`.
@@ -69,7 +65,7 @@ HWY_INLINE status run_one(step_runner auto const& runner, std::span<Code const> 
   runner.run_row(state, Wanted == wanted::decision);
   Value* to = results.data();
   for (port const& from : ports_of<Wanted>(p))
-    *to++ = static_cast<Value>(static_cast<std::int32_t>(read_word(state, from.word)));
+    *to++ = static_cast<Value>(static_cast<std::int32_t>(read_bits(from.value, state)));
   return status::ok;
 }
 

@@ -18,6 +18,8 @@
 #endif
 #endif
 
+#include <hardwire/cpu/program.hpp>
+
 #include <hwy/highway.h>
 
 #include <bit>
@@ -113,12 +115,19 @@ inline constexpr std::size_t vector_bytes = sizeof(vector);
 /// through the wrapper's layers of inline functions takes the compiler several times as long.
 using raw_vector [[gnu::vector_size(vector_bytes), gnu::may_alias]] = std::uint64_t;
 
-/// Lanes of the one-sample path's table kernel; 0 where the target cannot run it.
-inline constexpr std::uint32_t shuffle_lanes = HARDWIRE_HAS_BYTE_SHUFFLES ? vector_bytes : 0;
+#define HARDWIRE_HAS_PERMUTES (HWY_TARGET == HWY_AVX3_DL)
 
-/// Bitwise. Compilers fuse it into one instruction where the target has one.
+inline constexpr vector_target own_target{HARDWIRE_HAS_BYTE_SHUFFLES ? vector_bytes : 0,
+                                          HARDWIRE_HAS_PERMUTES};
+
+/// Bitwise, in one instruction where the target has one.
 HWY_INLINE vector select(vector choice, vector if_set, vector if_clear) {
+#if HWY_TARGET == HWY_AVX3 || HWY_TARGET == HWY_AVX3_DL
+  // Elsewhere this looks only at each byte's sign.
+  return hn::IfVecThenElse(choice, if_set, if_clear);
+#else
   return (choice & if_set) | ((choice ^ splat(0xff)) & if_clear);
+#endif
 }
 
 }  // namespace HWY_NAMESPACE

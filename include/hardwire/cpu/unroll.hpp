@@ -20,7 +20,8 @@ inline constexpr std::uint32_t in_chunk = 1U << 31;
 /// The slot of a result that is read only inside its chunk.
 inline constexpr std::uint32_t not_stored = ~std::uint32_t{0};
 
-/// A program's gates, regrouped: a step of kind `gates` is now a chunk, of gates of any kind.
+/// A program's gates, regrouped: a step of kind `gates` is now a chunk, of gates of any kind, and a
+/// `permute` stands for the run that starts at the program's step `first`.
 struct chunked_program {
   buffer<gate> gates;
   buffer<block_step> steps;
@@ -48,13 +49,21 @@ constexpr chunked_program chunk(program const& p) {
     chunk_start = next;
   };
 
+  std::uint32_t permutes_left = 0;
   for (block_step const& step : p.block_steps) {
     if (step.kind != kernel::gates) {
       close_chunk();
       for (std::uint32_t const slot : p.slots.subspan(step.first, step.count)) read(slot);
       for (std::uint32_t const slot : p.slots.subspan(step.first + step.count, step.results))
         writer[slot] = 0;
-      result.steps.push(step);
+      if (step.kind != kernel::permute) {
+        result.steps.push(step);
+      } else if (permutes_left == 0) {
+        result.steps.push(step);
+        result.steps[result.steps.count - 1].first =
+            static_cast<std::uint32_t>(&step - p.block_steps.data());
+      }
+      if (step.kind == kernel::permute) permutes_left = step.offset - 1;
       continue;
     }
     for (std::uint32_t const end = next + step.count; next < end;) {

@@ -26,7 +26,7 @@ struct code_kernels {
 
 struct simd_kernels {
   std::int64_t target;  ///< Highway's bit for it.
-  std::uint32_t shuffle_lanes;
+  cpu::detail::vector_target vectors;
   std::uint32_t float_lanes;
   std::tuple<code_kernels<std::uint8_t>, code_kernels<std::uint16_t>> by_code;
 };
@@ -48,7 +48,7 @@ inline constexpr code_kernels<Code> own_code_kernels{
 /// For the flags of the unit that includes this.
 inline constexpr simd_kernels own_kernels{
     HWY_TARGET,
-    cpu::detail::shuffle_lanes,
+    cpu::detail::own_target,
     cpu::detail::float_lanes,
     {own_code_kernels<std::uint8_t>, own_code_kernels<std::uint16_t>}};
 
