@@ -135,34 +135,34 @@ class comparisons {
     out_.add_chart(on_.name + "_" + name, chart);
   }
 
-  /// A plot holds counted LUTs or bounds, never both.
+  /// A plot holds counted LUTs or estimates, never both.
   void by_cost(std::span<sweep const> sweeps) {
     bool const is_counted = on_.counts_luts;
     analysis::chart luts{.title = on_.title + ": against LUTs (labels count members)",
                          .x = {.label = "LUTs, counted by Yosys", .is_log = true},
                          .y = {.label = metric()}};
-    analysis::chart bounds = luts;
-    bounds.x.label = "Upper bound on LUTs";
+    analysis::chart estimates = luts;
+    estimates.x.label = "Estimated LUTs";
     analysis::chart latency{.title = on_.title + ": against latency (labels count members)",
                             .x = {.label = "Clock cycles"},
                             .y = luts.y};
-    table cells{{"Member", "Members", metric(), "Cycles", "LUT bound"}};
+    table cells{{"Member", "Members", metric(), "Cycles", "Estimated LUTs"}};
     if (is_counted) cells[0].emplace_back("LUTs by Yosys");
     std::string tool;
     for (sweep const& s : sweeps) {
-      for (auto* const chart : {&luts, &bounds, &latency})
+      for (auto* const chart : {&luts, &estimates, &latency})
         chart->series.push_back({.name = s.label});
       for (configuration const& c : s.sizes()) {
         json const run = is_counted ? runs_.synthesised(c) : runs_.record(c);
         if (run.is_null()) continue;
         std::string const size = std::to_string(c.members);
-        cells.push_back(
-            {s.label, size, score_text(run), run.at("latency").dump(), run.at("lut_bound").dump()});
+        cells.push_back({s.label, size, score_text(run), run.at("latency").dump(),
+                         run.at("estimated_luts").dump()});
         if (is_counted) cells.back().push_back(run.contains("luts") ? run["luts"].dump() : "");
         tool = run.value("tool", tool);
         if (run.contains("luts"))
           luts.series.back().points.push_back({run["luts"], score(run), size});
-        bounds.series.back().points.push_back({run.at("lut_bound"), score(run), size});
+        estimates.series.back().points.push_back({run.at("estimated_luts"), score(run), size});
         latency.series.back().points.push_back({run.at("latency"), score(run), size});
         latency.x.ticks.push_back({run.at("latency"), run.at("latency").dump()});
       }
@@ -173,7 +173,8 @@ class comparisons {
                    cells);
     auto const goal = on_.classifies() ? analysis::better::higher : analysis::better::lower;
     out_.add_chart(on_.name + "_pareto_luts", analysis::with_pareto_front(luts, goal));
-    out_.add_chart(on_.name + "_pareto_lut_bound", analysis::with_pareto_front(bounds, goal));
+    out_.add_chart(on_.name + "_pareto_estimated_luts",
+                   analysis::with_pareto_front(estimates, goal));
     out_.add_chart(on_.name + "_pareto_latency", analysis::with_pareto_front(latency, goal));
   }
 

@@ -5,7 +5,7 @@
 #include "eda/yosys.hpp"
 
 #include <hardwire/analysis/diversity.hpp>
-#include <hardwire/circuit/cost.hpp>
+#include <hardwire/circuit/luts/estimate.hpp>
 #include <hardwire/circuit/schedule.hpp>
 #include <hardwire/circuit/write_file.hpp>
 #include <hardwire/io/model_file.hpp>
@@ -37,7 +37,7 @@ struct experiment {
   std::span<subject const> subjects;
   hw::recipe recipe;
   hw::io::training_data data;
-  bool counts_luts = false;              ///< With Yosys. Otherwise LUTs are given as upper bounds.
+  bool counts_luts = false;              ///< With Yosys. Otherwise LUTs are only estimated.
   std::optional<hw::earth_mover> mover;  ///< Scores autoencoders.
 
   bool classifies() const { return !mover; }
@@ -79,7 +79,7 @@ inline hw::analysis::member_votes out_of_fold_votes(hw::topology const& t, hw::d
   return all;
 }
 
-/// By the upper bound on a core's LUTs. Yosys takes many minutes on larger ones.
+/// By a core's estimated LUTs. Yosys takes minutes on larger ones.
 inline constexpr std::uint64_t largest_synthesised = 2000;
 
 struct run_params {
@@ -99,7 +99,8 @@ class run_store {
     json const identity = {hw::fingerprint(c.topology()), data_hash_};
     if (std::filesystem::exists(file(c, ".json"))) {
       json kept = json::parse(hw::eda::read_text(file(c, ".json")), nullptr, false);
-      if (kept.is_object() && kept["identity"] == identity) return kept;
+      if (kept.is_object() && kept["identity"] == identity && kept.contains("estimated_luts"))
+        return kept;
     }
     if (!begin("training", c)) return {};
     json made = train(c);
@@ -111,7 +112,7 @@ class run_store {
   /// The same, with `luts` as Yosys counts them where the core is small enough.
   json synthesised(configuration const& c) const {
     json kept = record(c);
-    if (kept.is_null() || kept.contains("luts") || kept["lut_bound"] > largest_synthesised ||
+    if (kept.is_null() || kept.contains("luts") || kept["estimated_luts"] > largest_synthesised ||
         !begin("synthesising", c))
       return kept;
     hw::saved_model const model = hw::io::load(file(c, ".npz"));
@@ -145,7 +146,7 @@ class run_store {
     hw::saved_model const& model = run.fit.model;
     hw::io::save(model, file(c, ".npz"));
     json made = hw::train::summary(run);
-    made["lut_bound"] = hw::cost_of(model.core.view()).lut_bound;
+    made["estimated_luts"] = hw::luts::estimate_of(model.core.view()).luts;
     made["latency"] = hw::latency_of(model.core.view());
     if (on_.classifies() && c.member == on_.subjects.data() && c.members == c.member->most_members)
       made["votes"] =
