@@ -46,11 +46,24 @@ inline float quick_row_scale(row_scaling scaling, std::span<float const> row) {
 template <input_code Code>
 void search_row(encoder const& e, std::size_t first, std::size_t end, std::uint32_t levels,
                 float const* row, float scale, Code* codes) {
+  if constexpr (float_lanes == 1) {
+    // Highway's choices would be branches, which such a search mispredicts half the time.
+    for (std::size_t i = first; i < end; ++i) {
+      input_rule const rule = e.inputs[i];
+      float const x = is_nan(row[rule.column]) ? rule.fill : row[rule.column] * scale;
+      float const* const own = e.thresholds.data() + rule.first_threshold;
+      std::size_t count = 0;
+      for (std::size_t left = rule.threshold_count; left > 0; left /= 2)
+        count += std::size_t{x >= own[count + left / 2]} * (left - left / 2);
+      codes[i] = static_cast<Code>(count);
+    }
+    return;
+  }
   static_assert(sizeof(input_rule) == 4 * sizeof(std::int32_t));
   for (std::size_t i = first; i < end; i += float_lanes) {
     std::size_t const used = std::min<std::size_t>(float_lanes, end - i);
     auto const* rules = reinterpret_cast<std::int32_t const*>(&e.inputs[i]);
-    std::int32_t padded[4 * float_lanes];
+    std::int32_t padded[std::size_t{4} * float_lanes];
     if (used < float_lanes) {
       std::ranges::fill(padded, 0);
       std::memcpy(padded, rules, used * sizeof(input_rule));
@@ -100,6 +113,21 @@ void encode_run(encoder_plan const& plan, row_run<Unit> const& given) {
   }
 }
 
+/// Every group passes over a run of rows, and what they read of it should stay in the nearest
+/// cache.
+inline std::size_t rows_a_run(encoder_plan const& plan) {
+  std::size_t fewest = 4;
+  std::size_t columns = 1;
+  std::uint32_t last = plan.source.columns;
+  for (input_group const& g : plan.groups) {
+    if (g.trees != no_table) fewest = tile_rows;
+    columns += g.is_scattered ? plan.source.columns : std::min(g.first_column - last, float_lanes);
+    last = g.first_column;
+  }
+  columns = std::min<std::size_t>(columns, plan.source.columns);
+  return std::clamp(std::bit_floor(4096 / columns), fewest, max_run_rows);
+}
+
 /// The first `rows` of `values`. What follows their codes may be overwritten, and the code of an
 /// input that is not live is arbitrary.
 template <encoded_unit Unit>
@@ -107,11 +135,7 @@ void encode_rows(encoder_plan const& plan, std::span<float const> values, std::s
                  std::span<Unit> codes) {
   encoder const& e = plan.source;
   std::size_t const pitch = units_for<Unit>(e.inputs.size());
-  bool has_trees = false;
-  for (input_group const& g : plan.groups) has_trees |= g.trees != no_table;
-  // Every group passes over a run of rows, which should stay in the nearest cache.
-  std::size_t const step = std::clamp<std::size_t>(std::bit_floor(4096 / e.columns),
-                                                   has_trees ? tile_rows : 4, max_run_rows);
+  std::size_t const step = rows_a_run(plan);
   float scales[max_run_rows];
   bool const is_scaled = e.scaling != row_scaling::none;
   for (std::size_t first = 0; first < rows; first += step) {
@@ -137,12 +161,22 @@ HWY_INLINE void encode_row(encoder_plan const& plan, float const* row, Code* cod
   float const scale = is_scaled ? quick_row_scale(e.scaling, {row, e.columns}) : 1;
   row_run<Code> const run{
       .values = row, .values_end = row + e.columns, .scales = is_scaled ? &scale : nullptr};
+  // Groups that share columns reach a row's lines too slowly to keep the memory busy.
+  if (e.inputs.size() > e.columns)
+    for (std::size_t c = 0; c < e.columns; c += max_group_lanes) prefetch(row, c);
   float const* const tables = plan.tables;
-  for (input_group const& g : plan.groups) {
-    if (HWY_UNLIKELY(g.flat == no_table))
-      search_row(e, g.first_input, g.first_input + g.inputs, g.levels, row, scale, codes);
+  input_group const* const end = plan.groups.data() + plan.groups.size();
+  for (input_group const* g = plan.groups.data(); g != end;) {
+    if (g->is_whole && g->levels <= 2 && !is_scaled) {
+      g = g->levels == 1 ? encode_alike<1>(g, end, tables, row, codes)
+                         : encode_alike<2>(g, end, tables, row, codes);
+      continue;
+    }
+    if (HWY_UNLIKELY(g->flat == no_table))
+      search_row(e, g->first_input, g->first_input + g->inputs, g->levels, row, scale, codes);
     else
-      store_codes(count_flat(g, tables + g.flat, run.read(g, 0)), codes + g.first_input);
+      store_codes(count_flat(*g, tables + g->flat, run.read(*g, 0)), codes + g->first_input);
+    ++g;
   }
 }
 

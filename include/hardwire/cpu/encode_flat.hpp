@@ -39,7 +39,11 @@ struct flat_table {
     for (std::size_t k = 0; k < Count; ++k) at[k] = hn::Load(floats, flat + k * float_lanes);
   }
   HWY_INLINE integer_vector count(float_vector x, integer_vector starts) const {
-    return count_reached(x, at, starts);
+    if constexpr (float_lanes > 1) return count_reached(x, at, starts);
+    // With one lane, each choice would be a branch.
+#pragma GCC unroll 7
+    for (float_vector const threshold : at) starts = add_where(hn::Ge(x, threshold), starts, 1);
+    return starts;
   }
 
   float_vector at[Count];
@@ -76,6 +80,22 @@ HWY_INLINE integer_vector count_flat(input_group const& g, float const* flat, fl
       kept.at[i] = hn::IfThenElse(reached, hn::Load(floats, flat + i * float_lanes), kept.at[i]);
   }
   return kept.count(x, count);
+}
+
+/// In one row that is not scaled, the whole groups from `g` on that have `Levels`, as an image has
+/// by the hundred. Returns the next.
+template <std::uint32_t Levels, input_code Code>
+HWY_INLINE input_group const* encode_alike(input_group const* g, input_group const* end,
+                                           float const* tables, float const* row, Code* codes) {
+  for (; g != end && g->is_whole && g->levels == Levels; ++g) {
+    auto const raw =
+        hn::TableLookupLanes(hn::LoadU(floats, row + g->first_column),
+                             hn::IndicesFromVec(floats, hn::Load(integers, g->columns)));
+    flat_table<(1U << Levels) - 1> const table(tables + g->flat);
+    store_codes(table.count(filled(raw, hn::Load(floats, g->fills)), hn::Load(integers, g->starts)),
+                codes + g->first_input);
+  }
+  return g;
 }
 
 /// Of inputs with one threshold at most. The comparison's mask is their codes.

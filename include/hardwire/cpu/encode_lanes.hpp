@@ -56,8 +56,9 @@ HWY_INLINE integer_vector add_where(hn::Mask<decltype(floats)> where, integer_ve
   // g++ 12 does not always fuse the addition and the choice.
   return {_mm512_mask_add_epi32(count.raw, mask.raw, count.raw, _mm512_set1_epi32(step))};
 #else
-  return step == 1 ? hn::Sub(count, hn::VecFromMask(integers, mask))
-                   : hn::Add(count, hn::IfThenElseZero(mask, hn::Set(integers, step)));
+  return step == 1
+             ? hn::Sub(count, hn::VecFromMask(integers, mask))
+             : hn::Add(count, hn::And(hn::VecFromMask(integers, mask), hn::Set(integers, step)));
 #endif
 }
 
