@@ -90,8 +90,9 @@ def tables(f: Figures) -> Iterable[str]:
     yield table("Baselines, and speed over them", head, (baseline_row(f, n) for n in f.subjects))
 
     sizes = dict(zip(BATCHES, ("1", "100", "10k", "1M"), strict=True))
+    packed = {f"{e}/packed/10000": f"{e.title()} packed 10k" for e in ENGINES}
     for source, engines, last in (
-        ("codes", (*ENGINES, "program"), {}),
+        ("codes", (*ENGINES, "program"), packed),
         ("floats", ENGINES, {"memcpy/floats/10000": "memcpy", "program/file": "Program, a file"}),
     ):
         cells = {f"{e}/{source}/{n}": f"{e.title()} {s}" for e in engines for n, s in sizes.items()}
