@@ -27,6 +27,12 @@ TEST_CASE("folds hold out every row once, with even shares of each class") {
   CHECK(held_out == all_rows(data));
 }
 
+TEST_CASE("rows hashed together get the hashes that they have alone") {
+  dataset const data = testing::blobs(GENERATE(4U, 7U, 9U), 3, 2, 1);
+  auto const hashes = row_hashes(data);
+  for (std::size_t row = 0; row < data.rows(); ++row) CHECK(hashes[row] == row_hash(data.row(row)));
+}
+
 TEST_CASE("copies of a row stay on one side of a split") {
   dataset const once = testing::blobs(100, 3, 2, 1);
   dataset const twice = testing::joined(once, once);

@@ -4,6 +4,7 @@
 #include <hardwire/data/dataset.hpp>
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cmath>
 #include <cstddef>
@@ -30,19 +31,40 @@ inline row_list in_order(std::size_t count) {
 
 inline row_list all_rows(dataset const& data) { return in_order(data.rows()); }
 
+namespace detail {
+
+inline constexpr std::uint64_t empty_row_hash = 1;
+
+inline std::uint64_t with_cell(std::uint64_t hash, float value) {
+  std::uint32_t const bits = std::isnan(value) ? ~0U : std::bit_cast<std::uint32_t>(value + 0.0F);
+  return std::rotl((hash ^ bits) * 0x9e3779b97f4a7c15, 29);
+}
+
+}  // namespace detail
+
 /// Equal for rows of equal features. Missing cells are equal to one another, as are 0 and -0.
 inline std::uint64_t row_hash(std::span<float const> row) {
-  std::uint64_t hash = 1;
-  for (float const value : row) {
-    std::uint32_t const bits = std::isnan(value) ? ~0U : std::bit_cast<std::uint32_t>(value + 0.0F);
-    hash = std::rotl((hash ^ bits) * 0x9e3779b97f4a7c15, 29);
-  }
-  return generator{hash}.next();
+  return generator{
+      std::accumulate(row.begin(), row.end(), detail::empty_row_hash, detail::with_cell)}
+      .next();
 }
 
 inline std::vector<std::uint64_t> row_hashes(dataset const& data) {
+  // Each step of one hash waits for the step before.
+  constexpr std::size_t abreast = 4;
   std::vector<std::uint64_t> hashes(data.rows());
-  for (std::size_t row = 0; row < hashes.size(); ++row) hashes[row] = row_hash(data.row(row));
+  std::size_t row = 0;
+  for (; row + abreast <= hashes.size(); row += abreast) {
+    float const* const cells = data.row(row).data();
+    std::array<std::uint64_t, abreast> own{};
+    own.fill(detail::empty_row_hash);
+    for (std::size_t column = 0; column < data.columns; ++column)
+#pragma GCC unroll 4
+      for (std::size_t i = 0; i < abreast; ++i)
+        own[i] = detail::with_cell(own[i], cells[i * data.columns + column]);
+    for (std::size_t i = 0; i < abreast; ++i) hashes[row + i] = generator{own[i]}.next();
+  }
+  for (; row < hashes.size(); ++row) hashes[row] = row_hash(data.row(row));
   return hashes;
 }
 
@@ -85,9 +107,10 @@ class folds {
     std::vector<group> groups;
     std::unordered_map<std::uint64_t, std::uint32_t> known(rows_.size());
     std::vector<std::uint32_t> group_of;
+    std::vector<std::uint64_t> const hashes = row_hashes(data);
     for (std::uint32_t const row : rows_) {
       auto const [place, is_new] =
-          known.try_emplace(row_hash(data.row(row)), static_cast<std::uint32_t>(groups.size()));
+          known.try_emplace(hashes[row], static_cast<std::uint32_t>(groups.size()));
       if (is_new) groups.push_back({.label = data.labels.empty() ? 0 : data.labels[row]});
       ++groups[place->second].size;
       group_of.push_back(place->second);
@@ -181,9 +204,10 @@ inline row_split stratified_split(dataset const& data, std::span<std::uint32_t c
 inline row_list unseen_rows(dataset const& test, dataset const& training) {
   std::vector<std::uint64_t> seen = row_hashes(training);
   std::sort(seen.begin(), seen.end());
+  std::vector<std::uint64_t> const own = row_hashes(test);
   row_list rows = all_rows(test);
   std::erase_if(rows, [&](std::uint32_t row) {
-    return std::binary_search(seen.begin(), seen.end(), row_hash(test.row(row)));
+    return std::binary_search(seen.begin(), seen.end(), own[row]);
   });
   return rows;
 }

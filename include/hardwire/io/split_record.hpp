@@ -32,9 +32,9 @@ namespace detail {
 /// The same for the same rows in any order.
 inline std::string digest_of(dataset const& data) {
   std::uint64_t sum = 0;
+  std::vector<std::uint64_t> const hashes = row_hashes(data);
   for (std::size_t row = 0; row < data.rows(); ++row)
-    sum +=
-        generator{row_hash(data.row(row))}.fork(data.labels.empty() ? 0 : data.labels[row]).next();
+    sum += generator{hashes[row]}.fork(data.labels.empty() ? 0 : data.labels[row]).next();
   return fmt::format("{:016x}", sum);
 }
 

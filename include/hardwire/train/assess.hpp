@@ -74,7 +74,7 @@ inline std::uint64_t run_identity(topology const& t, dataset const& data,
   generator hash = generator{fingerprint(t)}.fork(params.seed);
   for (char const c : detail::to_json(params.recipe).dump())
     hash = hash.fork(static_cast<unsigned char>(c));
-  for (std::size_t row = 0; row < data.rows(); ++row) hash = hash.fork(row_hash(data.row(row)));
+  for (std::uint64_t const row : row_hashes(data)) hash = hash.fork(row);
   for (std::uint32_t const label : data.labels) hash = hash.fork(label);
   for (float const target : data.targets) hash = hash.fork(std::bit_cast<std::uint32_t>(target));
   for (double const weight : data.weights) hash = hash.fork(std::bit_cast<std::uint64_t>(weight));
