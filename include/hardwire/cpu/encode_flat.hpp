@@ -137,6 +137,7 @@ HWY_INLINE void encode_plain_rows(input_group const& g, float const* flat, row_r
   float const* const from = run.values + g.first_column;
   Unit* const to = run.codes + units_for<Unit>(g.first_input);
   auto const pass = [&](auto arrange) __attribute__((always_inline)) {
+#pragma GCC unroll 4
     for (std::size_t r = 0; r < rows; ++r) {
       prefetch(from + r * columns, rows * columns);
       float_vector const x = filled(arrange(hn::LoadU(floats, from + r * columns)), fills);
