@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(hardwire VERSION 0.2.0 LANGUAGES CXX
+project(hardwire VERSION 0.2.1 LANGUAGES CXX
   DESCRIPTION "Neural networks that answer in nanoseconds")
 
 option(HARDWIRE_BUILD_TOOLS "Build the hardwire program" ${PROJECT_IS_TOP_LEVEL})

@@ -62,7 +62,7 @@ void add_diversity(CLI::App& app) {
       *app.add_subcommand("diversity", "Measure how an ensemble's members differ on labelled rows");
   add_model_argument(command, options->model);
   command
-      .add_option("--data", options->data, "A CSV file, or a folder of idx files (its test split)")
+      .add_option("--data", options->data, "A data file, or a folder of idx files (its test split)")
       ->type_name("PATH")
       ->required();
   add_plot_option(command, "--plot", options->plot,

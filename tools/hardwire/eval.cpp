@@ -205,7 +205,7 @@ void add_eval(CLI::App& app) {
   CLI::App& command = *app.add_subcommand("eval", "Score a model on rows whose answers are known");
   add_model_argument(command, options->model);
   command
-      .add_option("--data", options->data, "A CSV file, or a folder of idx files (its test split)")
+      .add_option("--data", options->data, "A data file, or a folder of idx files (its test split)")
       ->type_name("PATH")
       ->required();
   command

@@ -98,7 +98,7 @@ void add_predict(CLI::App& app) {
   add_model_argument(command, options->model);
   auto* const data = command
                          .add_option("--data", options->data,
-                                     "A CSV file, or a folder of idx files (its test split)")
+                                     "A data file, or a folder of idx files (its test split)")
                          ->type_name("PATH");
   auto* const scores = command.add_flag("--scores", options->scores,
                                         "Print the circuit's outputs other than the class, as CSV");

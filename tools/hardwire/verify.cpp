@@ -101,7 +101,7 @@ void add_verify(CLI::App& app) {
   add_encoder_option(command, options->encoder_bits);
   command
       .add_option("--data", options->data,
-                  "A CSV file, or a folder of idx files (its test split); by default random rows")
+                  "A data file, or a folder of idx files (its test split); by default random rows")
       ->type_name("PATH");
   command
       .add_option("--samples", options->samples,
