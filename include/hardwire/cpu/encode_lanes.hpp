@@ -34,6 +34,19 @@ HWY_INLINE void prefetch(float const* from, std::size_t ahead) {
   __builtin_prefetch(reinterpret_cast<void const*>(address));  // NOLINT(performance-no-int-to-ptr)
 }
 
+#if HWY_TARGET != HWY_SCALAR
+/// Each `Piece` lanes of the vector from `stride` further on.
+template <std::size_t Piece, class Tag>
+HWY_INLINE hn::Vec<Tag> load_pieces(Tag tag, hn::TFromD<Tag> const* from, std::size_t stride) {
+  constexpr std::size_t pieces = hn::MaxLanes(Tag{}) / Piece;
+  if constexpr (pieces == 1)
+    return hn::LoadU(tag, from);
+  else
+    return hn::Combine(tag, load_pieces<Piece>(hn::Half<Tag>{}, from + pieces / 2 * stride, stride),
+                       load_pieces<Piece>(hn::Half<Tag>{}, from, stride));
+}
+#endif
+
 /// By its bits, as `is_nan`.
 HWY_INLINE auto is_missing(float_vector raw) {
   auto const magnitude = hn::And(hn::BitCast(integers, raw), hn::Set(integers, magnitude_mask));

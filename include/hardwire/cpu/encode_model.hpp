@@ -38,7 +38,7 @@ inline constexpr std::size_t piece_rows = 512;
 /// Units for the codes of `rows`, with a vector to spare.
 template <encoded_unit Unit>
 constexpr std::size_t room_for(std::size_t rows, std::size_t inputs) {
-  return rows * units_for<Unit>(inputs) + max_group_lanes;
+  return rows * units_for<Unit>(inputs) + sizeof(float_vector);
 }
 
 /// A class a row, or else `width` outputs. `space` has room for a piece.
@@ -75,6 +75,14 @@ HWY_INLINE std::span<Code const> codes_of_row(encoder_plan const& plan, std::spa
                                               Code* space) {
   if (row.size() != plan.source.columns) return {};
   encode_row(plan, row.data(), space);
+#if HWY_TARGET != HWY_SCALAR
+  // The engine loads a short row at once, and would wait for narrower stores to reach the cache.
+  if constexpr (sizeof(Code) == 1) {
+    hn::Repartition<Code, decltype(floats)> const whole;
+    if (plan.source.inputs.size() <= sizeof(float_vector))
+      hn::StoreU(load_pieces<float_lanes>(whole, space, float_lanes), whole, space);
+  }
+#endif
   return {space, plan.source.inputs.size()};
 }
 

@@ -83,17 +83,6 @@ HWY_INLINE void descend(float const* trees, std::size_t size,
   }
 }
 
-/// Each four floats of the vector from `stride` further on.
-template <class Tag>
-HWY_INLINE hn::Vec<Tag> load_fours(Tag tag, float const* from, std::size_t stride) {
-  constexpr std::size_t fours = hn::MaxLanes(Tag{}) / 4;
-  if constexpr (fours == 1)
-    return hn::LoadU(tag, from);
-  else
-    return hn::Combine(tag, load_fours(hn::Half<Tag>{}, from + fours / 2 * stride, stride),
-                       load_fours(hn::Half<Tag>{}, from, stride));
-}
-
 /// In every four lanes of the vectors.
 HWY_INLINE void transpose_fours(integer_vector (&v)[4]) {
 #pragma GCC unroll 2
@@ -131,7 +120,7 @@ inline void search_tiles(input_group const& g, float const* trees, float const* 
         for (integer_vector& row : rows) {
           hide(from);
           prefetch(from, fetched);
-          row = hn::BitCast(integers, load_fours(floats, from, stride));
+          row = hn::BitCast(integers, load_pieces<4>(floats, from, stride));
           from += fours * stride;
         }
         transpose_fours(rows);
