@@ -2,7 +2,7 @@
 #include "models/digits.hpp"
 #include "trained/digits_weights.hpp"
 
-#include <hardwire/cpu/encode_baked.hpp>
+#include <hardwire/cpu/baked_model.hpp>
 #include <hardwire/model/freeze.hpp>
 
 #include <array>

@@ -15,7 +15,7 @@
 
 namespace matrix {
 
-using verilated_stream = void(std::uint32_t const* in, std::uint32_t* out, std::size_t rows);
+using harness::verilated_stream;
 
 /// One model's timings. Each contender is checked before its benchmarks are added.
 class contest {
@@ -70,20 +70,13 @@ class contest {
     });
   }
 
-  /// Its words are packed beforehand, and its pipeline is never drained.
   void add_verilator(verilated_stream* stream) {
-    auto const in = harness::packed_words(core_, codes_at(0, rows));
-    std::size_t const pieces = (out_bits(core_) + 31) / 32;
-    std::vector<std::uint32_t> out(rows * pieces);
-    stream(in.data(), out.data(), rows);
-    for (std::size_t r = 0, lag = latency_of(core_) - 1; r < checked_rows; ++r) {
-      std::size_t at = (r + lag) * pieces * 32;
-      for (std::uint32_t const f : core_.outputs)
-        for (std::uint32_t bit = 0; bit < core_.fields[f].bits; ++bit, ++at)
-          if ((out[at / 32] >> at % 32 ^ static_cast<std::uint32_t>(reference_[r][f]) >> bit) & 1)
-            throw disagreement("verilator", r);
-    }
-    harness::add("verilator", rows, [=]() mutable { stream(in.data(), out.data(), rows); });
+    std::vector<std::int32_t> expected;
+    expected.reserve(checked_rows * core_.outputs.size());
+    for (auto const& values : reference_)
+      for (std::uint32_t const f : core_.outputs) expected.push_back(values[f]);
+    harness::add_verilator("verilator", stream, latency_of(core_), core_, codes_at(0, rows),
+                           expected);
   }
 
   /// The copy is as large as the batch's input.

@@ -1,6 +1,6 @@
 #include "engine.hpp"
 
-#include <hardwire/cpu/encode_loaded.hpp>
+#include <hardwire/cpu/loaded_model.hpp>
 
 #include <fmt/format.h>
 

@@ -1,6 +1,6 @@
 #include <hardwire/circuit/fixed_circuit.hpp>
-#include <hardwire/cpu/encode_baked.hpp>
-#include <hardwire/cpu/encode_loaded.hpp>
+#include <hardwire/cpu/baked_model.hpp>
+#include <hardwire/cpu/loaded_model.hpp>
 
 #include "cpu/random_encoder.hpp"
 #include "support/catch.hpp"

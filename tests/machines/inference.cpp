@@ -2,8 +2,8 @@
 // digest of every result. The digest must be the same on all machines.
 #include <hardwire/circuit/fixed_circuit.hpp>
 #include <hardwire/cpu/baked.hpp>
-#include <hardwire/cpu/encode_loaded.hpp>
 #include <hardwire/cpu/loaded.hpp>
+#include <hardwire/cpu/loaded_model.hpp>
 #include <hardwire/model/freeze.hpp>
 
 #include "cpu/random_encoder.hpp"
