@@ -49,6 +49,8 @@ SUBJECTS = {
     "address16_classes3": drawn(13, 5, [9, 6], 16, 2, 3),
     "gates_6x8000": drawn(784, 1, [8000] * 6, 2, 1, 10),
 }
+# Its build had not ended after several minutes.
+TOO_LARGE_TO_VERILATE = {"gates_6x8000"}
 
 
 def train(bench: Bench, name: str, data: Path, out: Path, *options: object) -> Record:
@@ -152,7 +154,7 @@ def measure(bench: Bench, name: str) -> Record:
     libraries = {}
     if "emit" not in bench.skip:
         costs["emit"] = cost(bench.program("hardwire"), "emit", model, "--out", folder / "rtl")
-    if "verilator" not in bench.skip:
+    if "verilator" not in bench.skip and name not in TOO_LARGE_TO_VERILATE:
         costs["verilator"] = verilate(bench, name, model)
         libraries["verilator"] = folder / "clock.so"
     if "words" not in bench.skip and source:
