@@ -24,11 +24,7 @@ TEST_CASE("a model's drawn ROC curve encloses its stated area, in few points") {
       scores.push_back(
           static_cast<std::int32_t>(random.below(levels) + (k == label ? levels / 3 : 0)));
   }
-  analysis::classification measured{{labels, labels}, {}};
-  hardwire::class_margins const margins(scores, classes);
-  measured.curves.reserve(classes);
-  for (std::uint32_t k = 0; k < classes; ++k)
-    measured.curves.push_back(hardwire::roc_of(margins, labels, k));
+  auto const measured = analysis::classification_of(labels, scores, labels);
   auto chart = analysis::models_roc_chart(std::vector<std::string>(classes), "");
   analysis::add_roc(chart, measured, "net", 0);
 

@@ -43,4 +43,16 @@ struct classification {
   }
 };
 
+/// `scores` are row-major, one a class, or empty.
+inline classification classification_of(std::span<std::uint32_t const> predicted,
+                                        std::span<std::int32_t const> scores,
+                                        std::span<std::uint32_t const> labels) {
+  classification result{{predicted, labels}, {}};
+  std::size_t const classes = labels.empty() ? 0 : scores.size() / labels.size();
+  if (classes < 2) return result;
+  class_margins const margins(scores, classes);
+  for (std::uint32_t k = 0; k < classes; ++k) result.curves.push_back(roc_of(margins, labels, k));
+  return result;
+}
+
 }  // namespace hardwire::analysis

@@ -9,6 +9,7 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <ranges>
 #include <span>
 #include <vector>
 
@@ -61,7 +62,7 @@ inline std::uint64_t count_toggles(core_plan const& plan, section const& s,
 /// A stand-in for dynamic energy: how many outputs of LUTs, carry chains and flip-flops change, on
 /// average, from one of these rows to the next. Glitches, the clock and the inside of a contraction
 /// are not counted. It takes the first `max_toggle_rows` rows of the row-major codes.
-inline double toggles_per_row(core_plan const& plan, std::span<std::uint16_t const> codes) {
+double toggles_per_row(core_plan const& plan, std::ranges::contiguous_range auto const& codes) {
   circuit const c = plan.view();
   std::size_t const rows = std::min(codes.size() / c.inputs, max_toggle_rows);
   if (rows < 2) return 0;
