@@ -4,6 +4,8 @@
 
 #include <hardwire/train/assess.hpp>
 
+#include <tbb/task_group.h>
+
 using namespace hardwire;
 using testing::small_model;
 
@@ -67,6 +69,23 @@ TEST_CASE("an interrupted cross-validation resumes to the same model and score")
   CHECK(resumed.parts == whole.parts);
   CHECK(last.done == 1);
   CHECK(last.resumed > 0.3);
+}
+
+TEST_CASE("a fit does all its work when another's failure cancels the loop that runs both") {
+  using member = network<layer<shape{.neurons = 12, .fan_in = 4, .bits = 2}>,
+                         layer<shape{.neurons = 3, .fan_in = 4, .bits = 3}>>;
+  // Large enough for parallel loops of its own.
+  topology const& t = classifier<quantised<24, 2>, ensemble<40, member>>::topology;
+  dataset const data = testing::blobs(200, 24, 3, 1);
+  train::fit_params const params{.recipe = {.epochs = 2}};
+  train::detail::joint_run run(1, {}, {});
+  train::fitted inside;
+  tbb::task_group fits;
+  fits.run_and_wait([&] {
+    fits.cancel();
+    inside = train::detail::fit_part(t, {data, all_rows(data)}, {data, {}}, params, run, 0);
+  });
+  CHECK(inside.weights == train::fit(t, data, params).weights);
 }
 
 TEST_CASE("a run's identity follows its data, type, seed and recipe") {

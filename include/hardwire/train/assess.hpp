@@ -4,9 +4,9 @@
 #include <hardwire/data/split.hpp>
 #include <hardwire/train/fit.hpp>
 #include <hardwire/train/joint_run.hpp>
+#include <hardwire/train/run_apart.hpp>
 
 #include <tbb/parallel_for.h>
-#include <tbb/task_arena.h>
 #include <nlohmann/json.hpp>
 
 #include <bit>
@@ -106,9 +106,7 @@ inline fitted fit_part(topology const& t, subset const& given, subset const& tes
       .balance = params.balance,
       .false_positive_rate = params.false_positive_rate,
       .positive = params.positive};
-  // Isolated, or a thread waiting inside one fit could start another and stall the first.
-  return tbb::this_task_arena::isolate(
-      [&] { return fit_rows(t, given, test, own, run.callbacks_of(index)); });
+  return run_apart([&] { return fit_rows(t, given, test, own, run.callbacks_of(index)); });
 }
 
 /// Scores fit number `index`, from 1, and shrinks its part of the checkpoint to that score.

@@ -10,9 +10,9 @@
 #include <hardwire/train/job.hpp>
 #include <hardwire/train/joint_run.hpp>
 #include <hardwire/train/learner.hpp>
+#include <hardwire/train/run_apart.hpp>
 
 #include <tbb/parallel_for.h>
-#include <tbb/task_arena.h>
 
 #include <algorithm>
 #include <cmath>
@@ -63,8 +63,8 @@ inline std::vector<trained_network> train_bagged(training_job const& job) {
   auto const train_member = [&](std::size_t m) {
     training_job const own = member_job(job, run, m, decoder);
     auto const bag = draw_rows(row_weights, own.random.fork(0));
-    tbb::this_task_arena::isolate([&] {
-      members[m] = train_network(
+    members[m] = run_apart([&] {
+      return train_network(
           own,
           [&](generator random) {
             auto order = bag;

@@ -7,10 +7,10 @@
 #include <hardwire/model/grid.hpp>
 #include <hardwire/train/assess.hpp>
 #include <hardwire/train/fit.hpp>
+#include <hardwire/train/run_apart.hpp>
 #include <hardwire/train/search_complement.hpp>
 
 #include <fmt/core.h>
-#include <tbb/task_arena.h>
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
@@ -103,7 +103,7 @@ class search {
     check_training_data(job.topology, data_);
     fit_params params = job.params;
     params.resume_from = std::move(resume_from);
-    saved_model model = tbb::this_task_arena::isolate([&] {
+    saved_model model = detail::run_apart([&] {
       return detail::fit_rows(job.topology, {data_, training_}, {data_, {}}, params, tell).model;
     });
     if (split_record_.is_null()) return model;

@@ -28,7 +28,8 @@ namespace hardwire::train {
 /// itself.
 class team {
  public:
-  /// Of at most so many threads, in the calling thread's arena.
+  /// Of at most so many threads, in the calling thread's arena. It must be used and destroyed
+  /// there.
   explicit team(std::size_t most = SIZE_MAX)
       : seats_(std::clamp<std::size_t>(
             most, 1, static_cast<std::size_t>(tbb::this_task_arena::max_concurrency()))) {}

@@ -10,9 +10,23 @@
 
 namespace tbb {
 
+/// Nothing is ever cancelled here.
+struct task_group_context {
+  enum kind { isolated };
+  explicit task_group_context(kind /*relation*/) {}
+};
+
 /// A thread for each task. Within a parallel loop none is free, so tasks are left to `wait`.
 class task_group {
  public:
+  task_group() = default;
+  explicit task_group(task_group_context& /*context*/) {}
+
+  void run_and_wait(std::function<void()> const& task) {
+    task();
+    wait();
+  }
+
   void run(std::function<void()> task,
            std::source_location caller = std::source_location::current()) {
     if (stand_in::is_nested) {
