@@ -80,7 +80,7 @@ inline std::uint32_t epochs_for(recipe const& how, std::size_t rows) {
 }
 
 /// Rows as a student validates on them: as they are, unless it has a form of its own to `prepare`.
-auto validation_rows(auto const& student, coded_rows rows) {
+auto validation_rows(auto const& student, coded_rows const& rows) {
   if constexpr (requires { student.prepare(rows); })
     return student.prepare(rows);
   else

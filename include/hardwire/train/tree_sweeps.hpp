@@ -184,8 +184,8 @@ class tree_learner {
       if (!rows_.weights.empty()) loss.shares(r) = rows_.weights[row];
     }
     part.labels.resize(static_cast<std::size_t>(size));
-    auto vectors =
-        leaf_vectors(tree_, part, [&](std::size_t) -> Eigen::MatrixXd const& { return table; });
+    auto vectors = leaf_vectors(
+        tree_, part, [each = &table](std::size_t) -> Eigen::MatrixXd const& { return *each; });
     for (std::size_t i = 0; i < vectors.size(); ++i) vectors[i] *= gains_[i];
     return {std::move(vectors), std::move(loss)};
   }
