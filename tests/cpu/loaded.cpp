@@ -139,6 +139,7 @@ TEST_CASE("any number of outputs is written row by row, and nothing after the la
               cpu::status::ok);
       REQUIRE(std::ranges::equal(outputs, expected));
     };
+    check(std::int64_t{77});
     check(std::int32_t{77});
     check(std::int16_t{77});
     if (count % 2 == 0) check(std::int8_t{77});

@@ -38,7 +38,7 @@ void write_port(program const& p, port const& from, std::uint8_t const* scratch,
   }
   std::uint32_t const sign = from.is_signed ? 1U << (from.bits - 1) : 0;
   for (std::size_t r = 0; r < rows; ++r)
-    to[r * stride] = static_cast<Value>((values[r] ^ sign) - sign);
+    to[r * stride] = static_cast<Value>(static_cast<std::int32_t>((values[r] ^ sign) - sign));
 }
 
 #if HARDWIRE_HAS_BYTE_SHUFFLES
