@@ -151,6 +151,21 @@ TEST_CASE("a row of tables, sums and rescalings runs in vectors, and equals the 
   CHECK(std::ranges::any_of(steps, [](auto step) { return step.is_permuted && step.count > 1; }));
 }
 
+TEST_CASE("a sum that many rescalings read is planned once") {
+  auto const planned_words = [](std::uint32_t size) {
+    owned_circuit built;
+    std::vector<std::uint32_t> terms(size);
+    for (auto& term : terms) term = built.add_input(2);
+    built.begin_stage(stage_kind::sum, "total", 0);
+    std::uint32_t const total = built.add_sum(terms, std::vector<std::int32_t>(size, 1), 0);
+    built.begin_stage(stage_kind::rescale, "scaled", 1);
+    for (std::uint32_t i = 0; i < size; ++i)
+      built.add_output(built.add_rescale(total, {.shift = i % 8, .bits = 4}));
+    return cpu::detail::plan(built.view(), {.lanes = 64, .has_permutes = true}, 0).vectors.count;
+  };
+  CHECK(planned_words(320) <= 11 * planned_words(32));
+}
+
 TEST_CASE("a row of a weightless network runs in vectors, and equals the reference") {
   using cpu::detail::row_kernel;
   struct shape {

@@ -13,8 +13,8 @@
 
 namespace hardwire::cpu::detail {
 
-/// Gives each sum or rescaling of one row a 32-bit lane, where that beats scalar steps. A sum that
-/// only rescalings read is made in their lanes.
+/// Gives each sum or rescaling of one row a 32-bit lane, where that beats scalar steps. A sum whose
+/// only reader is a rescaling is put off, and made in that one's lane.
 class sum_planner {
  public:
   using field_list = std::span<std::uint32_t const>;
@@ -26,22 +26,22 @@ class sum_planner {
         runs_(data),
         may_unroll_(may_unroll),
         is_put_off_(c.fields.size()) {
-    bool puts_off = false;
+    if (std::ranges::count(c.stages, stage_kind::rescale, &stage::kind) == 0) return;
+    buffer<std::uint32_t> readers(c.fields.size());
+    for (stage const& s : c.stages)
+      for (field const& f : c.fields.subspan(s.first_field, s.field_count))
+        for (std::uint32_t const operand : c.operands_of(f))
+          ++readers[source_field(s.kind, operand)];
+    for (std::uint32_t const output : c.outputs) ++readers[output];
+    if (c.decision != no_field) ++readers[c.decision];
     for (stage const& s : c.stages) {
-      if (s.kind != stage_kind::rescale) continue;
-      for (field const& f : c.fields.subspan(s.first_field, s.field_count)) {
-        std::uint32_t const source = c.operands[f.first_operand];
-        is_put_off_[source] = source >= c.inputs && stage_of(c, source).kind == stage_kind::sum;
-        puts_off |= is_put_off_[source];
+      for (std::uint32_t i = s.first_field; s.kind == stage_kind::rescale && i < s.end_field();
+           ++i) {
+        std::uint32_t const source = source_of(i);
+        is_put_off_[source] = source >= c.inputs && readers[source] == 1 &&
+                              stage_of(c, source).kind == stage_kind::sum;
       }
     }
-    if (!puts_off) return;
-    for (stage const& s : c.stages)
-      for (std::uint32_t i = s.first_field; s.kind != stage_kind::rescale && i < s.end_field(); ++i)
-        for (std::uint32_t const operand : c.operands_of(c.fields[i]))
-          is_put_off_[source_field(s.kind, operand)] = false;
-    for (std::uint32_t const output : c.outputs) is_put_off_[output] = false;
-    if (c.decision != no_field) is_put_off_[c.decision] = false;
   }
 
   /// The fields of a stage of sums, or of rescalings.
@@ -67,7 +67,10 @@ class sum_planner {
   /// Shows `use` each field and weight of the number that a lane starts from, and returns its bias.
   constexpr std::uint32_t each_term(std::uint32_t index, bool rescales, auto use) const {
     if (rescales) index = source_of(index);
-    if (rescales && !is_put_off_[index]) return use(index, 1), 0;
+    if (rescales && !is_put_off_[index]) {
+      use(index, 1);
+      return 0;
+    }
     field const& f = c_.fields[index];
     std::uint32_t const* const operands = c_.operands.data() + f.first_operand;
     std::uint64_t const* const words = c_.words.data() + f.first_word;
@@ -108,7 +111,6 @@ class sum_planner {
 
   constexpr void add_rescale(std::uint32_t index) {
     if (is_put_off_[source_of(index)]) row_.add_sum(source_of(index));
-    is_put_off_[source_of(index)] = false;
     row_.add_rescale(index);
   }
 
@@ -165,7 +167,6 @@ class sum_planner {
   pick_writer& data_;
   run_writer runs_;
   bool may_unroll_;
-
   buffer<bool> is_put_off_;
 };
 
