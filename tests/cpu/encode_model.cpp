@@ -8,6 +8,7 @@
 
 #include <array>
 #include <cstdint>
+#include <limits>
 #include <span>
 #include <vector>
 
@@ -99,7 +100,7 @@ TEST_CASE("a baked model answers raw values as the reference does") {
                           constant_encoder<17>, 600);
 }
 
-TEST_CASE("a model refuses parts of rows, and an encoder that does not fit its circuit") {
+TEST_CASE("a model refuses parts of rows, and an encoder that is malformed or does not fit") {
   owned_circuit const built = sparse_circuit<5>();
   cpu::loaded_model const model(built.view(), constant_encoder<17>);
   std::vector<float> const values(44);
@@ -111,8 +112,16 @@ TEST_CASE("a model refuses parts of rows, and an encoder that does not fit its c
   CHECK(model.evaluate_one(std::span(values).first(21), outputs) == cpu::status::wrong_size);
 
   encoder const whole = constant_encoder<17>;
-  for (encoder const& e : {encoder{}, encoder{21, whole.inputs, whole.thresholds},
-                           encoder{22, whole.inputs, whole.thresholds.first(18)}}) {
+  auto falling = shared_thresholds;
+  falling[18] = 0;
+  auto with_nan = shared_thresholds;
+  with_nan[0] = std::numeric_limits<float>::quiet_NaN();
+  auto nan_fill = constant_rules<17>;
+  nan_fill[42].fill = with_nan[0];
+  for (encoder const& e :
+       {encoder{}, encoder{21, whole.inputs, whole.thresholds},
+        encoder{22, whole.inputs, whole.thresholds.first(18)}, encoder{22, whole.inputs, falling},
+        encoder{22, whole.inputs, with_nan}, encoder{22, nan_fill, whole.thresholds}}) {
     cpu::loaded_model const unfit(built.view(), e);
     CHECK(unfit.predict(values, classes) == cpu::status::faulty_circuit);
     CHECK(unfit.predict_one(std::span(values).first(22)) == cpu::no_class);

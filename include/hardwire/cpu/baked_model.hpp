@@ -21,18 +21,18 @@ inline namespace HWY_NAMESPACE {
 template <circuit const& Core, encoder const& Encoder, class Engine = baked<Core>>
 class baked_model {
   static_assert(detail::feeds(Encoder, Core),
-                "hardwire: this encoder does not make this circuit's inputs; take both from one "
-                "model");
+                "hardwire: this encoder is malformed or does not make this circuit's inputs; take "
+                "both from one model");
 
  public:
   /// One class a row.
   static status predict(std::span<float const> values, result_range auto&& classes) {
-    return answer<true>(1, values, detail::span_of(classes));
+    return answer<true>(1, values, detail::result_span(classes));
   }
 
   /// One value for each of the circuit's outputs, a row.
   static status evaluate(std::span<float const> values, result_range auto&& outputs) {
-    return answer<false>(Core.outputs.size(), values, detail::span_of(outputs));
+    return answer<false>(Core.outputs.size(), values, detail::result_span(outputs));
   }
 
   /// The class of one row at the lowest latency, or `no_class`.

@@ -29,7 +29,6 @@ class block_graph {
   hardwire::detail::netlist list;
   buffer<call> calls;
   buffer<net> arguments;  ///< The calls' operands and results.
-
   buffer<std::uint64_t> byte_tables;
 
   constexpr block_graph(circuit const& c, buffer<std::uint32_t> const& live, vector_target target,

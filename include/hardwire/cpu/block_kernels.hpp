@@ -125,7 +125,6 @@ inline void run_call(block_step const& step, std::uint32_t const* all_slots,
       return to_sliced(scratch + slots[0] * slot_bytes, scratch, slots + 1);
     case kernel::gather:
       return gather(step, slots, tables, scratch, scratch + slots[step.count] * slot_bytes);
-
     case kernel::gather_words:
       return gather_words(scratch + slots[0] * slot_bytes,
                           reinterpret_cast<lane_word const*>(tables + step.word), step.offset,

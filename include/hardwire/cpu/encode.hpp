@@ -41,6 +41,10 @@ inline float quick_row_scale(row_scaling scaling, std::span<float const> row) {
   return hardwire::detail::inverse_power(static_cast<std::uint32_t>(exponent));
 }
 
+HWY_INLINE float scale_of(encoder const& e, float const* row) {
+  return e.scaling == row_scaling::none ? 1 : quick_row_scale(e.scaling, {row, e.columns});
+}
+
 /// The inputs from `first` to `end` of one row, by a binary search in each lane. It reads the
 /// encoder in place.
 template <input_code Code>
@@ -92,7 +96,7 @@ void search_row(encoder const& e, std::size_t first, std::size_t end, std::uint3
 
 template <encoded_unit Unit>
 void encode_run(encoder_plan const& plan, row_run<Unit> const& given) {
-  row_run<Unit> const run = given;
+  row_run<Unit> const run = given;  // A copy, which no store of a code can alias.
   for (input_group const& g : plan.groups) {
     if constexpr (input_code<Unit>) {
 #if HWY_TARGET != HWY_SCALAR
@@ -141,7 +145,7 @@ void encode_rows(encoder_plan const& plan, std::span<float const> values, std::s
   for (std::size_t first = 0; first < rows; first += step) {
     std::size_t const count = std::min(step, rows - first);
     for (std::size_t r = 0; is_scaled && r < count; ++r)
-      scales[r] = quick_row_scale(e.scaling, values.subspan((first + r) * e.columns, e.columns));
+      scales[r] = scale_of(e, &values[(first + r) * e.columns]);
     encode_run<Unit>(plan, {.values = values.data() + first * e.columns,
                             .values_end = values.data() + values.size(),
                             .columns = e.columns,
@@ -158,7 +162,7 @@ template <input_code Code>
 HWY_INLINE void encode_row(encoder_plan const& plan, float const* row, Code* codes) {
   encoder const& e = plan.source;
   bool const is_scaled = e.scaling != row_scaling::none;
-  float const scale = is_scaled ? quick_row_scale(e.scaling, {row, e.columns}) : 1;
+  float const scale = scale_of(e, row);
   row_run<Code> const run{
       .values = row, .values_end = row + e.columns, .scales = is_scaled ? &scale : nullptr};
   // Groups that share columns reach a row's lines too slowly to keep the memory busy.
@@ -193,7 +197,7 @@ status check_encoding(encoder const& e, std::uint32_t depth, std::span<float con
 template <input_code Code>
 void plan_and_encode(encoder const& e, std::span<float const> values, std::size_t rows,
                      std::span<Code> codes) {
-  input_group groups[52];
+  input_group groups[52];  // With the tables, 29 KiB.
   alignas(64) float tables[max_group_lanes << max_table_levels];
   for (group_planner planner(e, float_lanes, {}, rows); !planner.is_done();)
     encode_rows({e, planner.lay_out(groups, tables), tables}, values, rows, codes);
@@ -221,11 +225,9 @@ status encode(encoder const& e, std::span<float const> values, Codes&& codes) {
     return status::ok;
   }
   for (std::size_t r = 0; r < rows; ++r) {
-    auto const row = values.subspan(r * e.columns, e.columns);
-    float const scale =
-        e.scaling == row_scaling::none ? 1 : detail::quick_row_scale(e.scaling, row);
-    detail::search_row(e, 0, inputs, static_cast<std::uint32_t>(std::bit_width(depth)), row.data(),
-                       scale, out.data() + r * inputs);
+    float const* const row = &values[r * e.columns];
+    detail::search_row(e, 0, inputs, static_cast<std::uint32_t>(std::bit_width(depth)), row,
+                       detail::scale_of(e, row), out.data() + r * inputs);
   }
   return status::ok;
 }

@@ -34,19 +34,6 @@ HWY_INLINE void prefetch(float const* from, std::size_t ahead) {
   __builtin_prefetch(reinterpret_cast<void const*>(address));  // NOLINT(performance-no-int-to-ptr)
 }
 
-#if HWY_TARGET != HWY_SCALAR
-/// Each `Piece` lanes of the vector from `stride` further on.
-template <std::size_t Piece, class Tag>
-HWY_INLINE hn::Vec<Tag> load_pieces(Tag tag, hn::TFromD<Tag> const* from, std::size_t stride) {
-  constexpr std::size_t pieces = hn::MaxLanes(Tag{}) / Piece;
-  if constexpr (pieces == 1)
-    return hn::LoadU(tag, from);
-  else
-    return hn::Combine(tag, load_pieces<Piece>(hn::Half<Tag>{}, from + pieces / 2 * stride, stride),
-                       load_pieces<Piece>(hn::Half<Tag>{}, from, stride));
-}
-#endif
-
 /// By its bits, as `is_nan`.
 HWY_INLINE auto is_missing(float_vector raw) {
   auto const magnitude = hn::And(hn::BitCast(integers, raw), hn::Set(integers, magnitude_mask));
@@ -54,7 +41,7 @@ HWY_INLINE auto is_missing(float_vector raw) {
 }
 
 HWY_INLINE float_vector filled(float_vector raw, float_vector fills) {
-#if HWY_TARGET == HWY_AVX3 || HWY_TARGET == HWY_AVX3_DL
+#if HARDWIRE_HAS_AVX512
   // One instruction for three. A digit for each class of float: the two NaNs take the fill.
   return {_mm512_fixupimm_ps(fills.raw, raw.raw, _mm512_set1_epi32(0x11111100), 0)};
 #else
@@ -65,7 +52,7 @@ HWY_INLINE float_vector filled(float_vector raw, float_vector fills) {
 HWY_INLINE integer_vector add_where(hn::Mask<decltype(floats)> where, integer_vector count,
                                     std::int32_t step) {
   auto const mask = hn::RebindMask(integers, where);
-#if HWY_TARGET == HWY_AVX3 || HWY_TARGET == HWY_AVX3_DL
+#if HARDWIRE_HAS_AVX512
   // g++ 12 does not always fuse the addition and the choice.
   return {_mm512_mask_add_epi32(count.raw, mask.raw, count.raw, _mm512_set1_epi32(step))};
 #else
@@ -78,7 +65,7 @@ HWY_INLINE integer_vector add_where(hn::Mask<decltype(floats)> where, integer_ve
 template <input_code Code>
 HWY_INLINE void store_codes(integer_vector counts, Code* codes) {
   hn::Rebind<Code, decltype(floats)> const narrow;
-#if HWY_TARGET == HWY_AVX3 || HWY_TARGET == HWY_AVX3_DL
+#if HARDWIRE_HAS_AVX512
   // One instruction. Highway 1.0 demotes in four, and its TruncateTo gives wrong lanes here.
   if constexpr (sizeof(Code) == 1)
     return hn::StoreU(hn::Vec128<Code>{_mm512_maskz_cvtepi32_epi8(0xffff, counts.raw)}, narrow,

@@ -15,13 +15,27 @@
 // What `baked_model` and `loaded_model` share: the way from raw values through an engine.
 namespace hardwire::cpu::detail {
 
+/// Whether none is NaN, and none is below the one before it.
+constexpr bool are_rising(float const* thresholds, std::uint32_t count) {
+  for (std::uint32_t k = 0; k < count; ++k)
+    if (is_nan(thresholds[k]) || (k > 0 && thresholds[k] < thresholds[k - 1])) return false;
+  return true;
+}
+
 /// Whether the encoder is well formed and makes the circuit's inputs.
 constexpr bool feeds(encoder const& e, circuit const& c) {
-  return e.inputs.size() == c.inputs && std::ranges::all_of(e.inputs, [&](input_rule const& rule) {
-           return rule.column < e.columns &&
-                  rule.threshold_count <= std::numeric_limits<std::uint16_t>::max() &&
-                  std::size_t{rule.first_threshold} + rule.threshold_count <= e.thresholds.size();
-         });
+  input_rule last;
+  for (input_rule const& rule : e.inputs) {
+    if (rule.column >= e.columns || is_nan(rule.fill) ||
+        rule.threshold_count > std::numeric_limits<std::uint16_t>::max() ||
+        std::size_t{rule.first_threshold} + rule.threshold_count > e.thresholds.size())
+      return false;
+    if (!share_thresholds(rule, last) &&
+        !are_rising(e.thresholds.data() + rule.first_threshold, rule.threshold_count))
+      return false;
+    last = rule;
+  }
+  return e.inputs.size() == c.inputs;
 }
 
 inline namespace HWY_NAMESPACE {
@@ -84,11 +98,6 @@ HWY_INLINE std::span<Code const> codes_of_row(encoder_plan const& plan, std::spa
   }
 #endif
   return {space, plan.source.inputs.size()};
-}
-
-template <result_range Results>
-constexpr auto span_of(Results& results) {
-  return std::span<std::ranges::range_value_t<Results>>(results);
 }
 
 }  // namespace HWY_NAMESPACE

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <hardwire/circuit/encoder.hpp>
+#include <hardwire/cpu/program.hpp>
 
 #include <algorithm>
 #include <bit>
@@ -52,6 +53,11 @@ constexpr std::uint32_t depth_of(encoder const& e) {
   std::uint32_t depth = 0;
   for (input_rule const& rule : e.inputs) depth = std::max(depth, rule.threshold_count);
   return depth;
+}
+
+/// Neighbouring inputs often do, and their thresholds then need one look.
+constexpr bool share_thresholds(input_rule const& a, input_rule const& b) {
+  return a.first_threshold == b.first_threshold && a.threshold_count == b.threshold_count;
 }
 
 /// Whether float arithmetic, fused or not, gives each threshold exactly from its rank, and each
@@ -152,8 +158,7 @@ class group_planner {
     input_rule last;
     for (std::uint32_t i = s.first_input; s.is_even && i < s.first_input + lanes_; ++i) {
       input_rule const rule = rule_of(i);
-      s.is_even = (rule.first_threshold == last.first_threshold &&
-                   rule.threshold_count == last.threshold_count) ||
+      s.is_even = share_thresholds(rule, last) ||
                   are_even(encoder_.thresholds.data() + rule.first_threshold, rule.threshold_count);
       last = rule;
     }
@@ -256,7 +261,7 @@ class owned_encoder_plan {
     group_planner planner(e, lanes, live);
     auto const sizes = planner.needed();
     groups_.resize(sizes.groups);
-    lines_.resize(sizes.floats / max_group_lanes + 1);
+    lines_.resize(sizes.floats * sizeof(float) / sizeof(cache_line) + 1);
     auto* const tables = reinterpret_cast<float*>(lines_.data());
     view_ = {source_.view(), planner.lay_out(groups_, {tables, sizes.floats}), tables};
   }
@@ -266,10 +271,6 @@ class owned_encoder_plan {
   encoder_plan const& view() const { return view_; }
 
  private:
-  struct alignas(64) cache_line {
-    float floats[max_group_lanes];
-  };
-
   owned_encoder source_;
   std::vector<input_group> groups_;
   std::vector<cache_line> lines_;

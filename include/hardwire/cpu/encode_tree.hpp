@@ -37,7 +37,7 @@ HWY_INLINE float_vector look_up(float const* table, integer_vector index) {
     index = hn::And(index, hn::Set(integers, Size - 1));
 #endif
     return hn::TableLookupLanes(hn::LoadU(floats, table), hn::IndicesFromVec(floats, index));
-#if HWY_TARGET == HWY_AVX3 || HWY_TARGET == HWY_AVX3_DL
+#if HARDWIRE_HAS_AVX512
   } else if constexpr (Size == 2 * float_lanes) {
     // Highway 1.0 has no permute of two vectors.
     return {_mm512_permutex2var_ps(hn::Load(floats, table).raw, index.raw,

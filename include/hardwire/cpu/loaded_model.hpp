@@ -14,7 +14,6 @@
 #include <memory>
 #include <span>
 #include <type_traits>
-#include <vector>
 
 namespace hardwire::cpu {
 inline namespace HWY_NAMESPACE {
@@ -40,12 +39,12 @@ class loaded_model {
 
   /// One class a row.
   status predict(std::span<float const> values, result_range auto&& classes) const {
-    return answer<true>(1, values, detail::span_of(classes));
+    return answer<true>(1, values, detail::result_span(classes));
   }
 
   /// One value for each of the circuit's outputs, a row.
   status evaluate(std::span<float const> values, result_range auto&& outputs) const {
-    return answer<false>(outputs_, values, detail::span_of(outputs));
+    return answer<false>(outputs_, values, detail::result_span(outputs));
   }
 
   /// The class of one row at the lowest latency, or `no_class`.
@@ -60,15 +59,12 @@ class loaded_model {
   }
 
  private:
-  /// Each thread keeps the largest that it has needed.
+  /// Apart from the engine's scratch space, which is in use at the same time.
   template <class Unit>
   std::span<Unit> space(std::size_t rows) const {
-    constexpr std::size_t line = 64;
-    thread_local std::vector<Unit> kept;
     std::size_t const size = detail::room_for<Unit>(rows, plan_->view().source.inputs.size());
-    if (kept.size() < size + line) kept.resize(size + line);
-    auto const skipped = (0 - reinterpret_cast<std::uintptr_t>(kept.data())) % line / sizeof(Unit);
-    return std::span(kept).subspan(skipped, size);
+    auto const kept = detail::thread_scratch<loaded_model>(size * sizeof(Unit));
+    return {reinterpret_cast<Unit*>(kept.data()), size};
   }
 
   template <class Use>

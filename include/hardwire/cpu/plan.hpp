@@ -48,9 +48,9 @@ constexpr buffer<stage> joined_stages(circuit const& c) {
   buffer<stage> joined;
   for (stage const& s : c.stages) {
     stage* const last = joined.count > 0 ? joined.end() - 1 : nullptr;
-    field const& final = c.fields[s.end_field() - 1];
+    field const& tail = c.fields[s.end_field() - 1];
     std::uint32_t const* operand = c.operands.data() + c.fields[s.first_field].first_operand;
-    std::uint32_t const* const end = c.operands.data() + final.first_operand + final.operand_count;
+    std::uint32_t const* const end = c.operands.data() + tail.first_operand + tail.operand_count;
     bool joins = last != nullptr && last->kind == s.kind;
     for (; joins && operand != end; ++operand)
       joins = source_field(s.kind, *operand) < last->first_field;

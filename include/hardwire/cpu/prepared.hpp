@@ -15,10 +15,6 @@
 // The part of the loaded engine that has no vector code.
 namespace hardwire::cpu::detail {
 
-struct alignas(slot_bytes) cache_line {
-  std::uint64_t words[8];
-};
-
 /// All that the interpreter reads.
 class prepared_program {
  public:
@@ -53,8 +49,9 @@ class prepared_program {
   program steps_;
 };
 
-/// Each thread keeps the largest space that it has needed.
-inline std::span<std::byte> thread_scratch(std::size_t size) {
+/// Each thread keeps the largest space that it has needed, one for each `Purpose`.
+template <class Purpose = void>
+std::span<std::byte> thread_scratch(std::size_t size) {
   thread_local std::vector<cache_line> space;
   if (space.size() * slot_bytes < size) space.resize(size / slot_bytes + 1);
   return std::as_writable_bytes(std::span(space));

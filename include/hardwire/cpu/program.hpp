@@ -28,6 +28,11 @@ struct vector_target {
 inline constexpr std::size_t slot_bytes = 64;
 inline constexpr std::size_t block_rows = 8 * slot_bytes;
 
+/// Aligned storage for any type.
+struct alignas(slot_bytes) cache_line {
+  std::byte bytes[slot_bytes];
+};
+
 /// How a value of a block lies in scratch space. The number is its size in slots.
 enum class layout : std::uint32_t {
   sliced = 1,  ///< One bit a row: bit r of byte j is row 64 r + j.
@@ -138,7 +143,6 @@ enum class row_kernel : std::uint32_t {
   contract,  ///< `results` outputs of a node of the terms, whose words start at `constant`.
   rescale,   ///< The one term, by the words at `constant`, to `bits` bits.
   rescale_signed,
-
 };
 
 /// One kernel call on one row. Its result goes to the state from word `result` on.

@@ -28,7 +28,7 @@ HWY_INLINE void store_lanes(quad_vector v, std::uint32_t bits, std::uint8_t* to)
 }
 
 HWY_INLINE quad_vector rotate_up(quad_vector v, quad_vector bits) {
-#if HWY_TARGET == HWY_AVX3 || HWY_TARGET == HWY_AVX3_DL
+#if HARDWIRE_HAS_AVX512
   return quad_vector{_mm512_maskz_rolv_epi32(0xffff, v.raw, bits.raw)};
 #else
   return v << bits | v >> ((hn::Zero(quads) - bits) & hn::Set(quads, 31));

@@ -53,7 +53,6 @@ constexpr void plan_row(owned_program& p, circuit const& c, buffer<std::uint32_t
           while (i < fields.count && fields[i] < end) ++i;
         }
         break;
-
       case stage_kind::compare:
         vectors.add_compares(fields.span(), live);
         break;

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <hardwire/circuit/circuit.hpp>
-
 #include <hardwire/circuit/table.hpp>
 #include <hardwire/circuit/truth_table.hpp>
 #include <hardwire/cpu/program.hpp>
@@ -186,7 +185,8 @@ class table_grouper {
         std::uint64_t truth[hardwire::detail::truth_words(max_blended_address_bits)] = {};
         hardwire::detail::extract_truth(c_.words.data() + f.first_word, f.operand_count, f.bits,
                                         bit, truth);
-        // The table repeats, since bytes are taken with no test.
+        // The table repeats, since bytes are taken with no test. An address bit that it lacks is
+        // then the first byte of a source block, which is a whole mask like the others.
         for (std::uint32_t byte = 0; byte < table_bytes; ++byte)
           tables[byte * words + lane / 8] |= (truth[byte / 8 % truth_words] >> byte % 8 * 8 & 0xff)
                                              << lane % 8 * 8;

@@ -37,6 +37,22 @@ namespace hn = hwy::HWY_NAMESPACE;
 static_assert(std::endian::native == std::endian::little,
               "hardwire: the CPU engines read tables in place, which needs a little-endian target");
 
+#define HARDWIRE_HAS_AVX512 (HWY_TARGET == HWY_AVX3 || HWY_TARGET == HWY_AVX3_DL)
+#define HARDWIRE_HAS_PERMUTES (HWY_TARGET == HWY_AVX3_DL)
+
+#if HWY_TARGET != HWY_SCALAR
+/// Each `Piece` lanes of the vector from `stride` further on.
+template <std::size_t Piece, class Tag>
+HWY_INLINE hn::Vec<Tag> load_pieces(Tag tag, hn::TFromD<Tag> const* from, std::size_t stride) {
+  constexpr std::size_t pieces = hn::MaxLanes(Tag{}) / Piece;
+  if constexpr (pieces == 1)
+    return hn::LoadU(tag, from);
+  else
+    return hn::Combine(tag, load_pieces<Piece>(hn::Half<Tag>{}, from + pieces / 2 * stride, stride),
+                       load_pieces<Piece>(hn::Half<Tag>{}, from, stride));
+}
+#endif
+
 #if HWY_TARGET != HWY_SCALAR && HWY_TARGET != HWY_EMU128 && !HWY_HAVE_SCALABLE
 #define HARDWIRE_HAS_BYTE_SHUFFLES 1
 
@@ -62,14 +78,8 @@ HWY_INLINE vector shift_down(vector v) {
 }
 
 /// Each 16 bytes of the vector from `stride` further on.
-template <class Tag = hn::ScalableTag<std::uint8_t>>
-HWY_INLINE hn::Vec<Tag> load_blocks(std::uint8_t const* from, std::size_t stride) {
-  constexpr std::size_t blocks = hn::MaxLanes(Tag{}) / 16;
-  if constexpr (blocks == 1)
-    return hn::LoadU(Tag{}, from);
-  else
-    return hn::Combine(Tag{}, load_blocks<hn::Half<Tag>>(from + blocks / 2 * stride, stride),
-                       load_blocks<hn::Half<Tag>>(from, stride));
+HWY_INLINE vector load_blocks(std::uint8_t const* from, std::size_t stride) {
+  return load_pieces<16>(bytes, from, stride);
 }
 
 #else
@@ -115,14 +125,12 @@ inline constexpr std::size_t vector_bytes = sizeof(vector);
 /// through the wrapper's layers of inline functions takes the compiler several times as long.
 using raw_vector [[gnu::vector_size(vector_bytes), gnu::may_alias]] = std::uint64_t;
 
-#define HARDWIRE_HAS_PERMUTES (HWY_TARGET == HWY_AVX3_DL)
-
 inline constexpr vector_target own_target{HARDWIRE_HAS_BYTE_SHUFFLES ? vector_bytes : 0,
                                           HARDWIRE_HAS_PERMUTES};
 
 /// Bitwise, in one instruction where the target has one.
 HWY_INLINE vector select(vector choice, vector if_set, vector if_clear) {
-#if HWY_TARGET == HWY_AVX3 || HWY_TARGET == HWY_AVX3_DL
+#if HARDWIRE_HAS_AVX512
   // Elsewhere this looks only at each byte's sign.
   return hn::IfVecThenElse(choice, if_set, if_clear);
 #else

@@ -49,21 +49,18 @@ constexpr chunked_program chunk(program const& p) {
     chunk_start = next;
   };
 
-  std::uint32_t permutes_left = 0;
+  bool is_inside_run = false;  // Of permutes.
   for (block_step const& step : p.block_steps) {
     if (step.kind != kernel::gates) {
       close_chunk();
       for (std::uint32_t const slot : p.slots.subspan(step.first, step.count)) read(slot);
       for (std::uint32_t const slot : p.slots.subspan(step.first + step.count, step.results))
         writer[slot] = 0;
-      if (step.kind != kernel::permute) {
-        result.steps.push(step);
-      } else if (permutes_left == 0) {
-        result.steps.push(step);
-        result.steps[result.steps.count - 1].first =
-            static_cast<std::uint32_t>(&step - p.block_steps.data());
-      }
-      if (step.kind == kernel::permute) permutes_left = step.offset - 1;
+      block_step kept = step;
+      if (step.kind == kernel::permute)
+        kept.first = static_cast<std::uint32_t>(&step - p.block_steps.data());
+      if (!is_inside_run) result.steps.push(kept);
+      is_inside_run = step.kind == kernel::permute && step.offset > 1;
       continue;
     }
     for (std::uint32_t const end = next + step.count; next < end;) {
