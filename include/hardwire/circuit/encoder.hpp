@@ -82,6 +82,9 @@ struct input_rule {
   std::uint32_t threshold_count = 0;
   float fill = 0;  ///< Stands in for a missing value (NaN). It is not scaled.
 
+  constexpr bool shares_thresholds(input_rule const& other) const {
+    return first_threshold == other.first_threshold && threshold_count == other.threshold_count;
+  }
   constexpr bool operator==(input_rule const&) const = default;
 };
 

@@ -2,6 +2,7 @@
 
 #include <hardwire/circuit/circuit.hpp>
 #include <hardwire/circuit/encoder.hpp>
+#include <hardwire/circuit/encoder_fault.hpp>
 #include <hardwire/circuit/liveness.hpp>
 #include <hardwire/cpu/baked.hpp>
 #include <hardwire/cpu/encode_model.hpp>
@@ -20,7 +21,7 @@ inline namespace HWY_NAMESPACE {
 /// heap, and any number of threads may call it at once. Values are row-major, and NaN is missing.
 template <circuit const& Core, encoder const& Encoder, class Engine = baked<Core>>
 class baked_model {
-  static_assert(detail::feeds(Encoder, Core),
+  static_assert(encoder_fault(Encoder, Core) == nullptr,
                 "hardwire: this encoder is malformed or does not make this circuit's inputs; take "
                 "both from one model");
 

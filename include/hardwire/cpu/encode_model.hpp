@@ -9,34 +9,11 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
-#include <limits>
+
 #include <span>
 
 // What `baked_model` and `loaded_model` share: the way from raw values through an engine.
 namespace hardwire::cpu::detail {
-
-/// Whether none is NaN, and none is below the one before it.
-constexpr bool are_rising(float const* thresholds, std::uint32_t count) {
-  for (std::uint32_t k = 0; k < count; ++k)
-    if (is_nan(thresholds[k]) || (k > 0 && thresholds[k] < thresholds[k - 1])) return false;
-  return true;
-}
-
-/// Whether the encoder is well formed and makes the circuit's inputs.
-constexpr bool feeds(encoder const& e, circuit const& c) {
-  input_rule last;
-  for (input_rule const& rule : e.inputs) {
-    if (rule.column >= e.columns || is_nan(rule.fill) ||
-        rule.threshold_count > std::numeric_limits<std::uint16_t>::max() ||
-        std::size_t{rule.first_threshold} + rule.threshold_count > e.thresholds.size())
-      return false;
-    if (!share_thresholds(rule, last) &&
-        !are_rising(e.thresholds.data() + rule.first_threshold, rule.threshold_count))
-      return false;
-    last = rule;
-  }
-  return e.inputs.size() == c.inputs;
-}
 
 inline namespace HWY_NAMESPACE {
 

@@ -56,9 +56,6 @@ constexpr std::uint32_t depth_of(encoder const& e) {
 }
 
 /// Neighbouring inputs often do, and their thresholds then need one look.
-constexpr bool share_thresholds(input_rule const& a, input_rule const& b) {
-  return a.first_threshold == b.first_threshold && a.threshold_count == b.threshold_count;
-}
 
 /// Whether float arithmetic, fused or not, gives each threshold exactly from its rank, and each
 /// value's rank to well within a half.
@@ -158,7 +155,7 @@ class group_planner {
     input_rule last;
     for (std::uint32_t i = s.first_input; s.is_even && i < s.first_input + lanes_; ++i) {
       input_rule const rule = rule_of(i);
-      s.is_even = share_thresholds(rule, last) ||
+      s.is_even = rule.shares_thresholds(last) ||
                   are_even(encoder_.thresholds.data() + rule.first_threshold, rule.threshold_count);
       last = rule;
     }

@@ -2,6 +2,7 @@
 
 #include <hardwire/circuit/circuit.hpp>
 #include <hardwire/circuit/encoder.hpp>
+#include <hardwire/circuit/encoder_fault.hpp>
 #include <hardwire/circuit/fault.hpp>
 #include <hardwire/circuit/liveness.hpp>
 #include <hardwire/cpu/encode_model.hpp>
@@ -23,7 +24,7 @@ inline namespace HWY_NAMESPACE {
 class loaded_model {
  public:
   loaded_model(circuit const& c, encoder const& e) : engine_(c), outputs_(c.outputs.size()) {
-    if (find_fault(c) || !detail::feeds(e, c)) return;
+    if (find_fault(c) || encoder_fault(e, c) != nullptr) return;
     plan_ = std::make_shared<detail::owned_encoder_plan const>(e, detail::float_lanes,
                                                                live_bits(c).span());
     has_wide_codes_ = detail::depth_of(e) > 255;

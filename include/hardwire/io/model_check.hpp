@@ -1,5 +1,6 @@
 #pragma once
 
+#include <hardwire/circuit/encoder_fault.hpp>
 #include <hardwire/circuit/error.hpp>
 #include <hardwire/circuit/fault.hpp>
 #include <hardwire/io/cells.hpp>
@@ -20,24 +21,15 @@ inline constexpr std::size_t max_columns = std::size_t{1} << 20;
 
 namespace detail {
 
-inline char const* encoder_fault(owned_encoder const& e, circuit const& c) {
+inline char const* saved_encoder_fault(owned_encoder const& e, circuit const& c) {
   if (e == owned_encoder{}) return nullptr;
-  if (e.scaling > row_scaling::power_of_two_sum) return "the scaling by row is of no known kind";
   if (e.columns > max_columns) return "the encoder reads more than 1,048,576 columns";
-  if (e.inputs.size() != c.inputs) return "the encoder does not have one rule an input";
-  for (std::size_t i = 0; i < e.inputs.size(); ++i) {
-    input_rule const& rule = e.inputs[i];
-    if (rule.column >= e.columns) return "the encoder reads a column that does not exist";
-    if (std::size_t{rule.first_threshold} + rule.threshold_count > e.thresholds.size())
-      return "an input's thresholds lie outside their array";
-    if (rule.threshold_count > c.fields[i].highest())
+  if (char const* const message = encoder_fault(e.view(), c)) return message;
+  for (std::size_t i = 0; i < e.inputs.size(); ++i)
+    if (e.inputs[i].threshold_count > c.fields[i].highest())
       return "an input has more thresholds than its bits can count";
-    auto const steps = std::span(e.thresholds).subspan(rule.first_threshold, rule.threshold_count);
-    if (!std::ranges::is_sorted(steps)) return "an input's thresholds fall";
-    if (std::isnan(rule.fill)) return "an input's fill value is not a number";
-  }
-  bool const has_nan = std::ranges::any_of(e.thresholds, [](float t) { return std::isnan(t); });
-  return has_nan ? "a threshold is not a number" : nullptr;
+  // Those that no input uses are exported too.
+  return std::ranges::any_of(e.thresholds, is_nan) ? "a threshold is not a number" : nullptr;
 }
 
 inline char const* names_fault(saved_model const& model) {
@@ -107,7 +99,7 @@ inline char const* columns_fault(saved_model const& model) {
 /// Throws, naming `path`, unless the circuit is well formed and the rest agrees with it.
 inline void require_sound(saved_model const& model, std::filesystem::path const& path) {
   fault found = find_fault(model.core.view());
-  if (!found) found.message = encoder_fault(model.encoder, model.core.view());
+  if (!found) found.message = saved_encoder_fault(model.encoder, model.core.view());
   if (!found) found.message = names_fault(model);
   if (!found) found.message = decoder_fault(model);
   if (!found) found.message = targets_fault(model);

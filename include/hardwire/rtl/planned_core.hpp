@@ -1,6 +1,7 @@
 #pragma once
 
 #include <hardwire/circuit/circuit.hpp>
+#include <hardwire/circuit/encoder_fault.hpp>
 #include <hardwire/circuit/error.hpp>
 #include <hardwire/circuit/fault.hpp>
 #include <hardwire/circuit/luts/core_plan.hpp>
@@ -36,10 +37,8 @@ inline void check_request(circuit const& c, emit_params const& params) {
   if (!e.inputs.empty() && e.inputs.size() != c.inputs)
     throw error(fmt::format("the encoder gives {} codes, but the circuit takes {}", e.inputs.size(),
                             c.inputs));
-  for (input_rule const& rule : e.inputs)
-    if (rule.column >= e.columns ||
-        std::size_t{rule.first_threshold} + rule.threshold_count > e.thresholds.size())
-      throw error("the encoder reads a column or a threshold that it does not have");
+  if (char const* const message = e.inputs.empty() ? nullptr : encoder_fault(e, c))
+    throw error(message);
   std::size_t const columns = e.inputs.empty() ? c.inputs : e.columns;
   if (std::size_t const names = params.column_names.items.size(); names != 0 && names != columns)
     throw error(fmt::format("there are {} column names for {} columns", names, columns));
