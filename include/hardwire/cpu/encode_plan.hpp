@@ -55,8 +55,6 @@ constexpr std::uint32_t depth_of(encoder const& e) {
   return depth;
 }
 
-/// Neighbouring inputs often do, and their thresholds then need one look.
-
 /// Whether float arithmetic, fused or not, gives each threshold exactly from its rank, and each
 /// value's rank to well within a half.
 constexpr bool are_even(float const* thresholds, std::uint32_t count) {
