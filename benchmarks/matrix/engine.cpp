@@ -80,7 +80,8 @@ engine_calls loaded_engine(hardwire::circuit const& c, hardwire::encoder const& 
 
 gate_list gates_of(hardwire::circuit const& c) {
   hardwire::owned_circuit const simplified = hardwire::simplify(c);
-  auto const p = planner::plan(simplified.view(), planner::own_target,
+  // Without permutes, so that every table that can be gates is.
+  auto const p = planner::plan(simplified.view(), {.lanes = planner::own_target.lanes},
                                std::numeric_limits<std::size_t>::max());
   bool const only_gates = std::ranges::all_of(
       p.block_steps.span(), [](auto const& step) { return step.kind == planner::kernel::gates; });

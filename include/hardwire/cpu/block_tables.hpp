@@ -29,7 +29,7 @@ constexpr std::size_t permute_cycles(std::uint32_t index_bits, std::uint32_t wid
   return 10 + 2 * width + (std::size_t{5} << (index_bits - min_permuted_bits));
 }
 
-/// An unrolled gate takes about half a cycle.
+/// An unrolled gate takes under one.
 inline constexpr std::size_t interpreted_gate_cycles = 3;
 
 /// A table as bytes, for a `permute`.
@@ -50,7 +50,7 @@ struct byte_table {
 
   constexpr std::size_t cost(bool are_gates_unrolled) const {
     std::size_t const cycles = permute_cycles(index_bits, width);
-    return are_gates_unrolled ? 2 * cycles : cycles / interpreted_gate_cycles;
+    return are_gates_unrolled ? 3 * cycles / 2 : cycles / interpreted_gate_cycles;
   }
 
   constexpr void append(std::uint64_t const* table, std::uint32_t words,

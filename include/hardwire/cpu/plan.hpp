@@ -12,11 +12,10 @@
 
 namespace hardwire::cpu::detail {
 
-/// Rough counts, which affect speed alone.
+/// Rough counts, which affect speed alone. They leave out reading the inputs.
 constexpr std::size_t block_cycles(owned_program const& p) {
   std::size_t cycles =
-      300 + std::size_t{p.sizes.inputs} * (16 + 6 * p.sizes.planes) +
-      (p.sizes.is_interpreted ? interpreted_gate_cycles * p.gates.count : p.gates.count / 2);
+      300 + (p.sizes.is_interpreted ? interpreted_gate_cycles * p.gates.count : p.gates.count / 2);
   for (block_step const& step : p.block_steps) {
     if (step.kind == kernel::permute)
       cycles += permute_cycles(step.entry_shift, step.bits);
@@ -95,8 +94,12 @@ constexpr owned_program plan(circuit c, vector_target target, std::size_t max_un
   std::size_t const block_words = p.vectors.count;
   plan_row(p, c, live, results.span(), target, max_unrolled_gates > 0);
   std::size_t const vectors = 8 * (p.vectors.count - block_words) / std::max(target.lanes, 1U);
-  p.sizes.few_rows = static_cast<std::uint32_t>(
-      std::clamp<std::size_t>(block_cycles(p) / row_cycles(p, vectors), 1, block_rows / 4));
+  auto const few = [&](std::size_t slicing, std::size_t unpacking) {
+    return static_cast<std::uint32_t>(std::clamp<std::size_t>(
+        (block_cycles(p) + slicing) / (row_cycles(p, vectors) + unpacking), 1, block_rows / 4));
+  };
+  p.sizes.few_rows = few(std::size_t{c.inputs} * (16 + 6 * p.sizes.planes), c.inputs / 16);
+  p.sizes.few_packed_rows = few(std::size_t{64} * p.sizes.packed_bytes, std::size_t{4} * c.inputs);
   return p;
 }
 

@@ -181,9 +181,10 @@ struct program_sizes {
   std::uint32_t input_chunk = 0;  ///< A row's codes become state bits this many at a time.
   std::uint32_t chunk_pitch = 0;  ///< State bytes from one such chunk to the next; 0 for bytes.
   std::uint32_t state_words = 0;
-  std::uint32_t decision_steps = 0;  ///< Row steps past these serve only the other outputs.
-  std::uint32_t few_rows = 0;        ///< Up to this many are quicker one by one than as a block.
-  bool is_interpreted = false;       ///< The gates are in order of level.
+  std::uint32_t decision_steps = 0;   ///< Row steps past these serve only the other outputs.
+  std::uint32_t few_rows = 0;         ///< Up to this many are quicker one by one than as a block.
+  std::uint32_t few_packed_rows = 0;  ///< Likewise.
+  bool is_interpreted = false;        ///< The gates are in order of level.
 
   /// One bit of every column for a block, before the transposition, with room to read past it.
   static constexpr std::size_t plane_bytes(std::size_t columns) {

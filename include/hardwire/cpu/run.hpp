@@ -102,7 +102,7 @@ status run_many(step_runner auto const& runner, std::span<Code const> codes,
   std::memset(scratch + low * slot_bytes, 0, slot_bytes);
   std::memset(scratch + high * slot_bytes, 0xff, slot_bytes);
   std::size_t row = 0;
-  while (rows - row > p.sizes.few_rows) {
+  while (rows - row > (input_code<Code> ? p.sizes.few_rows : p.sizes.few_packed_rows)) {
     std::size_t const count = std::min(block_rows, rows - row);
     slice_inputs(p, codes.data() + row * pitch, count, scratch);
     runner.run_block(scratch);
