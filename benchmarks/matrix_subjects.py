@@ -164,6 +164,11 @@ def measure(bench: Bench, name: str) -> Record:
         costs["baked"] = bake(bench, model, folder)
         libraries["baked"] = folder / "baked.so"
 
+    # From the pages that the linker wrote, one model ran at half the speed that its copies had.
+    libraries = {
+        kind: shutil.copyfile(path, path.with_suffix(".copy")) for kind, path in libraries.items()
+    }
+
     rows: Record = {"hex": bench.peers / name / "inputs.hex"} if subject.top else {}
     if subject.data:
         rows = {"data": bench.data / subject.data}
