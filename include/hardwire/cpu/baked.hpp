@@ -161,15 +161,14 @@ class unrolled {
 };
 
 /// Calls `use` with scratch space: on the stack where small, else in static storage of this thread.
-template <std::size_t Bytes>
+template <std::size_t Size, class Unit = std::byte, std::size_t MaxStackKiB = 32>
 HWY_INLINE auto with_scratch(auto use) {
-  constexpr std::size_t max_on_stack = std::size_t{32} * 1024;
-  if constexpr (Bytes <= max_on_stack) {
-    alignas(slot_bytes) std::byte space[Bytes];
-    return use(std::span<std::byte>(space));
+  if constexpr (Size * sizeof(Unit) <= MaxStackKiB * 1024) {
+    alignas(slot_bytes) Unit space[Size];
+    return use(std::span<Unit>(space));
   } else {
-    alignas(slot_bytes) static thread_local std::byte space[Bytes];
-    return use(std::span<std::byte>(space));
+    alignas(slot_bytes) static thread_local Unit space[Size];
+    return use(std::span<Unit>(space));
   }
 }
 

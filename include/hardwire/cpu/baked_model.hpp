@@ -73,19 +73,16 @@ class baked_model {
 
   static constexpr detail::encoder_plan plan{Encoder, laid_out.groups, laid_out.tables.data()};
 
-  /// On the stack where small, else in static storage of this thread.
+  /// Room for the codes of `Rows`. The engine's scratch space goes on the stack beside it.
   template <class Unit, std::size_t Rows>
   static HWY_INLINE auto with_space(auto use) {
     constexpr std::size_t size = detail::room_for<Unit>(Rows, Core.inputs);
-    if constexpr (size * sizeof(Unit) <= std::size_t{17} * 1024) {
-      alignas(64) Unit space[size];
-      // Some codes are never written, and the optimiser must not draw conclusions from that.
-      asm("" : "=m"(space));
-      return use(std::span<Unit>(space));
-    } else {
-      alignas(64) static thread_local Unit space[size];
-      return use(std::span<Unit>(space));
-    }
+    return detail::with_scratch<size, Unit, /*MaxStackKiB=*/17>(
+        [&](std::span<Unit> space) __attribute__((always_inline)) {
+          // Some codes are never written, and the optimiser must not draw conclusions from that.
+          asm("" : "=m"(*reinterpret_cast<Unit(*)[size]>(space.data())));
+          return use(space);
+        });
   }
 
   template <bool WantsClass>

@@ -3,13 +3,13 @@
 #include <hardwire/circuit/circuit.hpp>
 #include <hardwire/circuit/encoder.hpp>
 #include <hardwire/cpu/encode.hpp>
+#include <hardwire/cpu/program.hpp>
 #include <hardwire/cpu/status.hpp>
 
 #include <algorithm>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
-
 #include <span>
 
 // What `baked_model` and `loaded_model` share: the way from raw values through an engine.
@@ -24,7 +24,7 @@ constexpr bool encodes_to_bits(encoder const& e, circuit const& c) {
 
 /// The rows that are encoded and answered together: whole blocks of an engine, and few enough for
 /// their codes to stay in cache.
-inline constexpr std::size_t piece_rows = 512;
+inline constexpr std::size_t piece_rows = block_rows;
 
 /// Units for the codes of `rows`, with a vector to spare.
 template <encoded_unit Unit>

@@ -94,9 +94,11 @@ constexpr owned_program plan(circuit c, vector_target target, std::size_t max_un
   std::size_t const block_words = p.vectors.count;
   plan_row(p, c, live, results.span(), target, max_unrolled_gates > 0);
   std::size_t const vectors = 8 * (p.vectors.count - block_words) / std::max(target.lanes, 1U);
-  auto const few = [&](std::size_t slicing, std::size_t unpacking) {
-    return static_cast<std::uint32_t>(std::clamp<std::size_t>(
-        (block_cycles(p) + slicing) / (row_cycles(p, vectors) + unpacking), 1, block_rows / 4));
+  std::size_t const block = block_cycles(p);
+  std::size_t const row = row_cycles(p, vectors);
+  auto const few = [=](std::size_t slicing, std::size_t unpacking) {
+    return static_cast<std::uint32_t>(
+        std::clamp<std::size_t>((block + slicing) / (row + unpacking), 1, block_rows / 4));
   };
   p.sizes.few_rows = few(std::size_t{c.inputs} * (16 + 6 * p.sizes.planes), c.inputs / 16);
   p.sizes.few_packed_rows = few(std::size_t{64} * p.sizes.packed_bytes, std::size_t{4} * c.inputs);
